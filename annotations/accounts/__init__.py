@@ -1,0 +1,1 @@
+"""Researchers and their tokens."""

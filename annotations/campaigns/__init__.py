@@ -1,0 +1,1 @@
+"""Campaigns, their members, items and outputs."""

@@ -1,0 +1,1 @@
+"""Annotators, their tasks and their judgments."""

@@ -1,0 +1,1 @@
+"""Qualification, verdicts and adjudication."""

@@ -1,0 +1,1 @@
+"""The researcher's pages, API and commands."""

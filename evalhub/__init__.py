@@ -1,0 +1,18 @@
+"""EvalHub: human evaluation of generated text."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evalhub.report.analysis import analyze
+
+__version__ = "0.1.0"
+__all__ = ["__version__", "analyze"]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that `evalhub --help` does not wait for scipy.
+    if name == "analyze":
+        from evalhub.report.analysis import analyze
+
+        return analyze
+    raise AttributeError(f"module 'evalhub' has no attribute {name!r}")

@@ -1,0 +1,5 @@
+import sys
+
+from evalhub.cli import main
+
+sys.exit(main())

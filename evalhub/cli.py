@@ -1,0 +1,94 @@
+"""The `evalhub` command. A command's module is imported only when it runs."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from evalhub import __version__
+from evalhub.errors import InputError
+
+# Each module has `add_arguments(parser)` and `run(args)`.
+LIBRARY_COMMANDS = {
+    "protocols": "list the protocols, each with an example campaign",
+    "analyze": "report on a file of judgments",
+    "score": "score system outputs with automatic metrics",
+    "plan": "work out how large a study must be",
+    "simulate": "replay a design on past judgments",
+}
+SERVER_COMMANDS = {
+    "demo": "start the server with example campaigns",
+    "serve": "start the web server and its worker",
+    "create": "import and open a campaign",
+    "update": "make a running campaign match its file",
+    "report": "print a campaign's report",
+    "export": "write a campaign's judgments or gold",
+    "backup": "write everything to one archive",
+    "restore": "read an archive back",
+    "account": "add a researcher, or print a sign-in link or an API token",
+    "worker": "run background jobs beside a separate web server",
+}
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="evalhub",
+        description="Human evaluation of generated text.",
+        epilog="`evalhub COMMAND --help` describes a command. New here? Try `evalhub demo`.",
+    )
+    parser.add_argument("--version", action="version", version=f"evalhub {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in (SERVER_COMMANDS | LIBRARY_COMMANDS).items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def _run(name: str, arguments: Sequence[str]) -> None:
+    needs_site = name in SERVER_COMMANDS
+    if needs_site:
+        import_module("django").setup()
+    package = "annotations.studio.commands" if needs_site else "evalhub.commands"
+    command = import_module(f"{package}.{name}")
+    summary = (SERVER_COMMANDS | LIBRARY_COMMANDS)[name]
+    parser = argparse.ArgumentParser(prog=f"evalhub {name}", description=summary)
+    command.add_arguments(parser)
+    args = parser.parse_args(arguments)
+    if needs_site:
+        import_module(f"{package}.database").prepare()
+    command.run(args)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalhub.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    name = arguments[0] if arguments else "help"
+    if name == "help" or name.startswith("-"):
+        parser = _overview()
+        parser.parse_args([name] if name != "help" else [])
+        parser.print_help()
+        return 0
+    try:
+        if name in SERVER_COMMANDS | LIBRARY_COMMANDS:
+            _run(name, arguments[1:])
+        else:
+            # Django's own commands, such as `check --deploy`, work but are not listed.
+            management = import_module("django.core.management")
+            management.execute_from_command_line(["evalhub", *arguments])
+    except InputError as error:
+        print(f"evalhub: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough; keep the exit's own flush quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"evalhub: {place}{error.strerror or error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,1 @@
+"""Which judgments to ask for, and when to stop."""

@@ -1,0 +1,140 @@
+"""What a report is computed from: observations, outputs and the design."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pandas as pd
+
+Level = Literal["interval", "ordinal", "binary", "nominal", "rank", "text"]
+Progress = Callable[[str, int, int], None]
+"""Told the stage's name, the steps done and the steps in all."""
+
+OBSERVATION_COLUMNS = (
+    "item",
+    "system",
+    "rater",
+    "criterion",
+    "value",
+    "kind",
+    "seconds",
+    "excluded",
+    "task",
+    "output",
+    "position",
+    "part",
+    "time",
+)
+KINDS = (
+    "real",
+    "repeat",
+    "bad_reference",
+    "reference",
+    "gold",
+    "attention",
+    "tutorial",
+    "qualification",
+)
+METRIC_PREFIX = "metric:"
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    """The `Progress` for callers that show none."""
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """One thing measured about an output.
+
+    `interval`, `ordinal` and `binary` (0 or 1) values are floats. `rank` values are floats that
+    compare only within one task, 1 being best. `nominal` and `text` values are strings.
+    """
+
+    name: str
+    level: Level
+    higher_is_better: bool = True
+    minimum: float | None = None
+    maximum: float | None = None
+    label: str = ""
+    scorer: str = ""
+    """The registered function behind each system's plain figure, where that is not the mean."""
+
+
+@dataclass(frozen=True)
+class Design:
+    """How the judgments were collected, and how they are to be analysed."""
+
+    protocol: str
+    criteria: tuple[Criterion, ...]
+    title: str = ""
+    citation: str = ""
+    language: str = ""
+    source_language: str = ""
+    raters_per_item: int | None = None
+    method: str = "default"
+    gold: str = "auto"
+    seed: int = 1
+    tags: tuple[str, ...] = ()
+    """Columns of the observations that describe the item or output, such as `domain`."""
+    exclusions: Mapping[str, str] = field(default_factory=dict)
+    """The reason for each excluded rater."""
+    goal: str = ""
+    """`best` or `ranking` where judgments were allocated adaptively."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Settings that only one scorer or method reads. Values are JSON."""
+    notes: tuple[str, ...] = ()
+    """What was found in the file, such as its layout."""
+    warnings: tuple[str, ...] = ()
+    simulated: bool = False
+
+
+@dataclass(frozen=True)
+class MetricScores:
+    """An automatic metric. Its segment scores are the column `metric:NAME` of the outputs."""
+
+    name: str
+    higher_is_better: bool = True
+    signature: str = ""
+    systems: Mapping[str, float] = field(default_factory=dict)
+    """Corpus scores. Where they are absent, a system's score is the mean of its segments."""
+    is_model_judge: bool = False
+
+
+@dataclass(frozen=True)
+class Study:
+    """Everything that a report depends on.
+
+    `observations` comes from `observation_frame`. A shared output has a row for each system, all
+    with one `output` id; a control's `output` is that of its original. Beyond the tags, optional
+    columns are `document` (the cluster), `expected` (a known answer), `round` (the campaign that
+    a reused judgment came from), `pasted`, and what a protocol keeps, such as `edit` or `spans`.
+
+    `outputs` has a row for each item and system, judged or not: `item`, `system`, `output`, and
+    as far as known `text`, `source`, `length`, `logprob`, tags and `metric:NAME` columns.
+    """
+
+    observations: pd.DataFrame
+    design: Design
+    outputs: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=["item", "system", "output"])
+    )
+    metrics: tuple[MetricScores, ...] = ()
+
+
+def observation_frame(rows: pd.DataFrame | Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """Give rows every observation column, in order, with defaults for what they lack.
+
+    Ids and `time` (ISO 8601, UTC) are strings, empty where unknown; `seconds` and `position`
+    (from 0) are floats, NaN where unknown. `output` defaults to one for each item and system.
+    """
+    given = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(list(rows))
+    others = [name for name in given.columns if name not in OBSERVATION_COLUMNS]
+    frame = given.reindex(columns=[*OBSERVATION_COLUMNS, *others]).reset_index(drop=True)
+    defaults = {"criterion": "label", "kind": "real"}
+    for name in ("item", "system", "rater", "criterion", "kind", "task", "output", "part", "time"):
+        frame[name] = frame[name].astype("str").fillna(defaults.get(name, ""))
+    unnamed = frame["output"] == ""
+    if unnamed.any():
+        frame.loc[unnamed, "output"] = (frame["item"] + "\x1f" + frame["system"])[unnamed]
+    frame["excluded"] = frame["excluded"].eq(True)
+    return frame.astype({"seconds": float, "position": float})

@@ -1,0 +1,41 @@
+import json
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from evalhub.cli import main
+from tests.support.needs import shared_data
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data with known answers."""
+    return shared_data()
+
+
+@dataclass
+class Finished:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def evalhub(capsys):
+    """Run the command in this process: `evalhub("analyze", path, "--json").json`."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        code = main([str(argument) for argument in arguments])
+        return Finished(code, *capsys.readouterr())
+
+    return run
