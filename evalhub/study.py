@@ -1,14 +1,12 @@
 """What a report is computed from: observations, outputs and the design."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
-Level = Literal["interval", "ordinal", "binary", "nominal", "rank", "text"]
-Progress = Callable[[str, int, int], None]
-"""Told the stage's name, the steps done and the steps in all."""
+from evalhub.criteria import Criterion
 
 OBSERVATION_COLUMNS = (
     "item",
@@ -36,28 +34,6 @@ KINDS = (
     "qualification",
 )
 METRIC_PREFIX = "metric:"
-
-
-def no_progress(stage: str, done: int, total: int) -> None:
-    """The `Progress` for callers that show none."""
-
-
-@dataclass(frozen=True)
-class Criterion:
-    """One thing measured about an output.
-
-    `interval`, `ordinal` and `binary` (0 or 1) values are floats. `rank` values are floats that
-    compare only within one task, 1 being best. `nominal` and `text` values are strings.
-    """
-
-    name: str
-    level: Level
-    higher_is_better: bool = True
-    minimum: float | None = None
-    maximum: float | None = None
-    label: str = ""
-    scorer: str = ""
-    """The registered function behind each system's plain figure, where that is not the mean."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,24 @@
+"""What is measured about an output."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Level = Literal["interval", "ordinal", "binary", "nominal", "rank", "text"]
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """One thing measured about an output.
+
+    `interval`, `ordinal` and `binary` (0 or 1) values are floats. `rank` values are floats that
+    compare only within one task, 1 being best. `nominal` and `text` values are strings.
+    """
+
+    name: str
+    level: Level
+    higher_is_better: bool = True
+    minimum: float | None = None
+    maximum: float | None = None
+    label: str = ""
+    scorer: str = ""
+    """The registered function behind each system's plain figure, where that is not the mean."""
