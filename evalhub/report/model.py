@@ -1,0 +1,85 @@
+"""The report: plain data, from which every rendering is made."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from evalhub.report.phrases import Phrase, phrase
+
+Json = dict[str, Any]
+
+
+@dataclass(repr=False)
+class Report:
+    """The results of one study. `docs/report.md` describes each field."""
+
+    signature: str = ""
+    protocol: str = ""
+    warnings: list[str] = field(default_factory=list)
+    criteria: dict[str, Json] = field(default_factory=dict)
+    raters: list[Json] = field(default_factory=list)
+    design: Json = field(default_factory=dict)
+    sections: Json = field(default_factory=dict)
+    """What extensions add for the whole study. In JSON these are top-level keys."""
+    groups: dict[str, "Report"] = field(default_factory=dict)
+    """One report for each language pair or `--by` group, in place of `criteria`."""
+
+    def to_dict(self) -> Json:
+        """The report as JSON values."""
+        data = {name: getattr(self, name) for name in _DATA_FIELDS} | self.sections
+        phrases: Json = {}
+        result = _plain(data, phrases)
+        if self.groups:
+            result["groups"] = {name: group.to_dict() for name, group in self.groups.items()}
+        return result | {"phrases": phrases}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Report":
+        rest = dict(data)
+        groups = {name: cls.from_dict(group) for name, group in rest.pop("groups", {}).items()}
+        phrases = rest.pop("phrases", {})
+        rest = _with_phrases(rest, phrases)
+        known = {name: rest.pop(name) for name in _DATA_FIELDS if name in rest}
+        return cls(**known, sections=rest, groups=groups)
+
+    def __getitem__(self, key: str) -> Any:
+        """Read a report as one reads its JSON: `report["criteria"]["score"]`."""
+        if key in _DATA_FIELDS or key == "groups":
+            return getattr(self, key)
+        return self.sections[key]
+
+    def __repr__(self) -> str:
+        return f"<Report {self.signature}>"
+
+
+_DATA_FIELDS = tuple(f.name for f in fields(Report) if f.name not in ("sections", "groups"))
+
+
+def _plain(value: Any, phrases: Json) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, Phrase):
+        if value.values:
+            phrases[str(value)] = [value.message, _plain(value.values, phrases)]
+        return str(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {str(key): _plain(entry, phrases) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(entry, phrases) for entry in value]
+    return value
+
+
+def _with_phrases(value: Any, phrases: Json) -> Any:
+    if isinstance(value, str) and value in phrases:
+        message, values = phrases[value]
+        return phrase(message, **_with_phrases(values, phrases))
+    if isinstance(value, dict):
+        return {key: _with_phrases(entry, phrases) for key, entry in value.items()}
+    if isinstance(value, list):
+        return [_with_phrases(entry, phrases) for entry in value]
+    return value
