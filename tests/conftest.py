@@ -7,6 +7,8 @@ from hypothesis import settings
 from evalhub.cli import main
 from tests.support.needs import shared_data
 
+pytest_plugins = ["tests.support.fixtures"]
+
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

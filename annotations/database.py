@@ -1,0 +1,79 @@
+"""Transactions and plain SQL that SQLite and PostgreSQL both accept."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from datetime import datetime
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from django.db import connection, transaction
+
+T = TypeVar("T")
+_MOST_PARAMETERS = 30_000
+# SQLite has one writer. Threads that queue here start at once; its own busy handler sleeps.
+_sqlite_writer = threading.RLock()
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A transaction."""
+    # Inside a transaction SQLite's lock is held already, and a thread may be waiting for it.
+    queue = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _sqlite_writer if queue else nullcontext(), transaction.atomic():
+        yield
+
+
+@contextmanager
+def writing_in_bulk() -> Iterator[None]:
+    """One short transaction of many, followed by a pause in which annotators can write."""
+    with writing():
+        started = time.monotonic()
+        yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep((time.monotonic() - started) / 2)
+
+
+def batches(values: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(values)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def select(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.fetchall()
+
+
+def execute(sql: str, *parameters: Any) -> int:
+    """Run a statement, and return the number of rows that it changed."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.rowcount
+
+
+def marks(values: Sequence[Any]) -> str:
+    return ", ".join(["%s"] * len(values))
+
+
+def stamp(moment: datetime) -> Any:
+    return connection.ops.adapt_datetimefield_value(moment)
+
+
+def insert(table: str, rows: Sequence[dict[str, Any]]) -> list[int]:
+    """Insert rows with the same keys, several times as fast as the ORM, and return their ids."""
+    if not rows:
+        return []
+    columns = list(rows[0])
+    names = ", ".join(map(connection.ops.quote_name, columns))
+    ids: list[int] = []
+    for batch in batches(rows, _MOST_PARAMETERS // len(columns)):
+        values = ", ".join([f"({marks(columns)})"] * len(batch))
+        parameters = chain.from_iterable(row.values() for row in batch)
+        returned = select(
+            f"INSERT INTO {table} ({names}) VALUES {values} RETURNING id", *parameters
+        )
+        ids += sorted(row[0] for row in returned)
+    return ids

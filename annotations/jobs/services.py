@@ -1,0 +1,84 @@
+"""Starting jobs."""
+
+import logging
+import threading
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, connection, transaction
+
+from annotations.database import writing
+from annotations.jobs.models import Job
+from annotations.jobs.runner import run_job
+from evalhub.i18n import current_language
+
+logger = logging.getLogger(__name__)
+UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
+# Callers never wait for the broker, which may be down.
+_sender = ThreadPoolExecutor(1, thread_name_prefix="send-job")
+
+
+def enqueue(
+    kind: str,
+    arguments: dict[str, Any],
+    *,
+    key: str = "",
+    owner: User | None = None,
+    here: bool = False,
+) -> Job:
+    """Start a job, or return the unfinished one that has this key.
+
+    With `here` it runs on a thread of this process, for work that someone waits for and that only
+    waits for the network itself. If the process dies, a worker takes it over like any other.
+    """
+    key = key or uuid.uuid4().hex
+    while True:
+        if existing := Job.objects.filter(key=key, state__in=UNFINISHED).first():
+            return existing
+        try:
+            with writing():
+                job = Job.objects.create(
+                    kind=kind,
+                    key=key,
+                    arguments=arguments,
+                    owner=owner,
+                    language=current_language(),
+                )
+            break
+        except IntegrityError:
+            if not Job.objects.filter(key=key).exists():
+                raise
+    start = _run_here if here else send
+    transaction.on_commit(lambda: start(job.pk))
+    return job
+
+
+def latest_job(key: str) -> Job | None:
+    return Job.objects.filter(key=key).order_by("created_at").last()
+
+
+def send(job_id: uuid.UUID) -> None:
+    _sender.submit(_publish, str(job_id))
+
+
+def _publish(job_id: str) -> None:
+    from evalhub.celery import app
+
+    try:
+        with app.connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+            app.send_task("evalhub.run_job", [job_id], connection=broker)
+    except Exception as error:  # Each transport has errors of its own.
+        logger.warning("The broker took no job; the sweep will send it again: %s", error)
+
+
+def _run_here(job_id: uuid.UUID) -> None:
+    def run() -> None:
+        try:
+            run_job(job_id)
+        finally:
+            connection.close()
+
+    threading.Thread(target=run, daemon=True).start()

@@ -1,0 +1,12 @@
+from django.db import close_old_connections
+
+from annotations.jobs.runner import run_job
+from evalhub.celery import app
+
+
+@app.task(name="evalhub.run_job")
+def run(job_id: str) -> None:
+    try:
+        run_job(job_id)
+    finally:
+        close_old_connections()

@@ -1,0 +1,174 @@
+"""Django's settings. docs/deploy.md lists the environment variables."""
+
+from os import environ
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from evalhub import __version__, i18n, paths
+from evalhub.home import home_folder, secret_key
+
+
+def _listed(name: str) -> list[str]:
+    return environ.get(name, "").replace(",", " ").split()
+
+
+EVALHUB_HOME = home_folder()
+EVALHUB_PUBLIC_URL = environ.get("EVALHUB_PUBLIC_URL", "").rstrip("/")
+EVALHUB_ALLOWED_ENDPOINTS = _listed("EVALHUB_ALLOWED_ENDPOINTS")
+EVALHUB_LEASE_SECONDS = float(environ.get("EVALHUB_LEASE_SECONDS", 30 * 60))
+EVALHUB_JOB_SILENCE_SECONDS = float(environ.get("EVALHUB_JOB_SILENCE_SECONDS", 60))
+
+SECRET_KEY = environ.get("EVALHUB_SECRET_KEY") or secret_key(EVALHUB_HOME)
+DEBUG = False
+
+_public = urlsplit(EVALHUB_PUBLIC_URL)
+# A laptop in a classroom answers to whatever address the network gave it.
+ALLOWED_HOSTS = [_public.hostname, "localhost", "127.0.0.1"] if _public.scheme == "https" else ["*"]
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if EVALHUB_PUBLIC_URL else []
+if _public.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+    "annotations.accounts",
+    "annotations.jobs",
+    "annotations.campaigns",
+    "annotations.collection",
+    "annotations.analysis",
+    "annotations.quality",
+    "annotations.crowd",
+    "annotations.studio",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "evalhub.middleware.content_security_policy",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "evalhub.middleware.library_language",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "evalhub.middleware.StorageFailure",
+]
+ROOT_URLCONF = "evalhub.urls"
+WSGI_APPLICATION = "evalhub.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [paths.TEMPLATES],
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+_database: dict = (
+    dict(dj_database_url.parse(environ["DATABASE_URL"]))
+    if environ.get("DATABASE_URL")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": EVALHUB_HOME / "evalhub.sqlite3"}
+)
+if _database["ENGINE"].endswith("sqlite3"):
+    _database["CONN_MAX_AGE"] = None
+    _database["OPTIONS"] = {
+        # A deferred transaction that turns into a write fails at once if another is writing.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=FULL;PRAGMA cache_size=-32000",
+    }
+else:
+    _database["CONN_HEALTH_CHECKS"] = True
+    _database["OPTIONS"] = {
+        "pool": {"min_size": 1, "max_size": 20, "timeout": 10},
+        **_database.get("OPTIONS", {}),
+    }
+DATABASES = {"default": _database}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# In the database, so that every web process counts towards the same rate limits.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "evalhub_cache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    }
+}
+
+CELERY_BROKER_URL = (
+    environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{EVALHUB_HOME / 'broker.sqlite3'}"
+)
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "/sign-in/"
+LOGIN_REDIRECT_URL = "/"
+
+EMAIL_HOST = environ.get("EMAIL_HOST", "")
+EMAIL_PORT = int(environ.get("EMAIL_PORT", 587))
+EMAIL_HOST_USER = environ.get("EMAIL_HOST_USER", "")
+EMAIL_HOST_PASSWORD = environ.get("EMAIL_HOST_PASSWORD", "")
+EMAIL_USE_TLS = EMAIL_PORT == 587
+EMAIL_USE_SSL = EMAIL_PORT == 465
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = environ.get("EMAIL_FROM", "evalhub@localhost")
+
+LANGUAGE_CODE = "en"
+LANGUAGES = list(i18n.LANGUAGES.items())
+LOCALE_PATHS = [i18n.LOCALE_DIR]
+TIME_ZONE = "UTC"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [paths.STATIC]
+# Served where they lie: there is no build step, so nothing to collect.
+STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder"]
+WHITENOISE_USE_FINDERS = True
+MEDIA_ROOT = EVALHUB_HOME / "files"
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    # `?format=` names an export's format.
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {"TITLE": "EvalHub", "VERSION": __version__, "COMPONENT_SPLIT_REQUEST": True}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "plain": {
+            "class": "evalhub.logs.WithoutSecrets",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}
