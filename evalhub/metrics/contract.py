@@ -1,0 +1,115 @@
+"""What a metric is.
+
+A metric turns each segment into statistics, which are plain JSON values. Segment scores and corpus
+scores both come from those, so a text is measured once however often it is scored.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, ClassVar, Literal
+
+from evalhub import __version__
+from evalhub.metrics.text import base_language
+
+Statistics = Any
+Input = Literal["references", "source", "context", "knowledge"]
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """One output, with what it may be compared against."""
+
+    output: str
+    references: tuple[str, ...] = ()
+    source: str = ""
+    context: str = ""
+    """The dialogue so far, a turn a line."""
+    knowledge: str = ""
+    item: str = ""
+    """Shared by all systems' outputs for one input. Learned metrics hold out whole items."""
+    system: str = ""
+    rating: float | None = None
+    """What people gave the output, for a metric that is fitted to ratings."""
+
+    def __post_init__(self) -> None:
+        # A blank line in one of several reference files means that it has none for this item.
+        written = tuple(text for text in self.references if text.strip())
+        object.__setattr__(self, "references", written or tuple(self.references[:1]))
+
+
+class Metric(ABC):
+    """Subclasses set the class attributes and write `measure`; the other methods have defaults."""
+
+    description: ClassVar[str] = ""
+    higher_is_better: ClassVar[bool] = True
+    needs: ClassVar[tuple[Input, ...]] = ("references",)
+    """The fields of a segment that it reads beside the output."""
+    defaults: ClassVar[dict[str, Any]] = {}
+    """Its options, which users write as `NAME:OPTION=VALUE`."""
+    extra: ClassVar[str] = ""
+    """The extra that installs what it imports."""
+
+    def __init__(
+        self, name: str, *, language: str = "", pretokenized: bool = False, **options: Any
+    ) -> None:
+        self.name = name
+        self.language = base_language(language)
+        self.pretokenized = pretokenized
+        self.options = self.defaults | options
+
+    def load(self) -> None:  # noqa: B027 - most metrics have nothing to load
+        """Get ready to measure, or raise an `InputError` that says what is missing."""
+
+    @abstractmethod
+    def measure(self, segment: Segment) -> Statistics:
+        """The segment's statistics: its score, unless `segment_score` is overridden."""
+
+    def segment_score(self, statistics: Statistics) -> float | None:
+        return statistics
+
+    def corpus_score(self, statistics: Sequence[Statistics]) -> float | None:
+        scores = [score for row in statistics if (score := self.segment_score(row)) is not None]
+        return fmean(scores) if scores else None
+
+    def settings(self) -> dict[str, Any]:
+        """Everything that changes the scores. It makes the signature and keys the cache."""
+        return {"tok": "none" if self.pretokenized else "words", **self.options}
+
+    def signature(self, segments: Sequence[Segment]) -> str:
+        fields = self.settings()
+        fields.setdefault("version", f"evalhub-{__version__}")
+        if "references" in self.needs:
+            counts = {len(segment.references) for segment in segments} - {0}
+            fields = {"nrefs": counts.pop() if len(counts) == 1 else "var"} | fields
+        return "|".join(f"{key}:{_spelled(value)}" for key, value in fields.items())
+
+
+class FittedMetric(Metric):
+    """A metric whose scores depend on the whole set, as through word weights or training."""
+
+    @abstractmethod
+    def training_data(self, segments: Sequence[Segment]) -> Any:
+        """All that it learns from, as JSON values. Cached scores last while this stays the same."""
+
+    @abstractmethod
+    def fit(self, training_data: Any) -> None:
+        """Called after `load` and before `measure`."""
+
+    def cautions(self, segments: Sequence[Segment]) -> list[str]:
+        """Why scores on this set may mislead."""
+        return []
+
+
+def references_by_item(segments: Sequence[Segment]) -> list[tuple[str, ...]]:
+    """Each item's references once, however many systems answered it."""
+    return [texts for _item, texts in sorted({(row.item, row.references) for row in segments})]
+
+
+def column_sums(statistics: Sequence[Sequence[Any]]) -> list[Any]:
+    return [sum(column) for column in zip(*statistics, strict=True)]
+
+
+def _spelled(value: Any) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)

@@ -1,0 +1,84 @@
+"""Finding a metric by name. A metric's module is imported only when it is asked for."""
+
+import re
+from difflib import get_close_matches
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+from evalhub.errors import InputError
+from evalhub.i18n import _
+from evalhub.metrics.contract import Metric
+
+ENTRY_POINT_GROUP = "evalhub.metrics"
+
+_BUILT_IN = {
+    "bleu": "bleu:Bleu",
+    "bleu1": "bleu:Bleu1",
+    "bleu2": "bleu:Bleu2",
+    "bleu3": "bleu:Bleu3",
+    "chrf": "bleu:Chrf",
+    "chrf++": "bleu:ChrfPlusPlus",
+    "ter": "ter:Ter",
+}
+# Only a colon that begins `OPTION=` separates, so that a value may be a Windows path.
+_OPTION_START = re.compile(r":(?=\w+=)")
+_TRUTH = {"yes": True, "true": True, "no": False, "false": False}
+
+
+@cache
+def _entries() -> dict[str, EntryPoint]:
+    entries = {
+        name: EntryPoint(name, f"evalhub.metrics.{target}", ENTRY_POINT_GROUP)
+        for name, target in _BUILT_IN.items()
+    }
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        entries.setdefault(entry.name, entry)
+    return entries
+
+
+def metric_names() -> list[str]:
+    """The built-in metrics, then those that other packages add."""
+    return list(_entries())
+
+
+def metric_class(name: str) -> type[Metric]:
+    """The class behind a name, which may carry options. Case does not matter."""
+    bare = _OPTION_START.split(name)[0].strip()
+    entries = {known.lower(): entry for known, entry in _entries().items()}
+    if bare.lower() in entries:
+        return entries[bare.lower()].load()
+    message = _("There is no metric “%(name)s”. `evalhub score --list` shows them all.")
+    message %= {"name": bare}
+    for close in get_close_matches(bare.lower(), entries, n=1):
+        message += " " + _("Did you mean “%(name)s”?") % {"name": entries[close].name}
+    raise InputError(message)
+
+
+def get_metric(
+    name: str, *, language: str = "", pretokenized: bool = False, **options: Any
+) -> Metric:
+    """A metric by its name, such as `chrf` or `bertscore:model=FOLDER:layer=9`.
+
+    No model is loaded yet, so this is also how a name is checked.
+    """
+    kind = metric_class(name)
+    written = dict(part.split("=", 1) for part in _OPTION_START.split(name)[1:])
+    typed = {key: _typed(name, kind, key, value) for key, value in (options | written).items()}
+    return kind(name, language=language, pretokenized=pretokenized, **typed)
+
+
+def _typed(name: str, kind: type[Metric], option: str, value: Any) -> Any:
+    if option not in kind.defaults:
+        raise InputError(
+            _("The metric “%(name)s” has no option “%(option)s”. Its options: %(known)s.")
+            % {"name": name, "option": option, "known": ", ".join(kind.defaults) or _("none")}
+        )
+    default = kind.defaults[option]
+    try:
+        return _TRUTH[str(value).lower()] if isinstance(default, bool) else type(default)(value)
+    except (KeyError, ValueError):
+        raise InputError(
+            _("In “%(name)s”, the option “%(option)s” needs a value like %(default)s.")
+            % {"name": name, "option": option, "default": str(default).lower()}
+        ) from None

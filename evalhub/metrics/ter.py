@@ -1,0 +1,64 @@
+"""Translation edit rate, against a reference (TER) or against a post-edit (HTER)."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+from evalhub.i18n import gettext_noop
+from evalhub.metrics.contract import Metric, Segment, Statistics, column_sums
+from evalhub.metrics.text import guess_unspaced_language, is_unspaced, space_out
+
+
+class Ter(Metric):
+    description = gettext_noop("Edits and shifts for each reference word, in percent")
+    higher_is_better = False
+
+    @cached_property
+    def _scorer(self) -> Any:
+        # Imported here, so that the web server can name `hter` without loading sacrebleu.
+        from sacrebleu.metrics import TER
+
+        asian = is_unspaced(self.language) and not self.pretokenized
+        return TER(normalized=asian, asian_support=asian)
+
+    @property
+    def _splits_letters(self) -> bool:
+        """Tercom's Asian support splits Han characters only, which leaves Thai in one piece."""
+        return self._scorer.asian_support and self.language not in ("zh", "ja")
+
+    def _tokenized(self, text: str) -> str:
+        return self._scorer.tokenizer((space_out(text) if self._splits_letters else text).rstrip())
+
+    def measure(self, segment: Segment) -> Statistics:
+        from sacrebleu.metrics.lib_ter import translation_edit_rate
+
+        output = self._tokenized(segment.output).split()
+        # sacrebleu tokenises references twice, which differs from once in runs of punctuation.
+        references = [self._tokenized(self._tokenized(text)).split() for text in segment.references]
+        edits = min(translation_edit_rate(output, reference)[0] for reference in references)
+        return [edits, fmean(map(len, references))]
+
+    def segment_score(self, statistics: Statistics) -> float:
+        edits, length = statistics
+        return 100 * (edits / length if length else min(edits, 1))
+
+    def corpus_score(self, statistics: Sequence[Statistics]) -> float:
+        return self.segment_score(column_sums(statistics))
+
+    def settings(self) -> dict[str, Any]:
+        self._scorer.num_refs = 1
+        fields = dict(part.split(":") for part in str(self._scorer.get_signature()).split("|")[1:])
+        return ({"letters": True} if self._splits_letters else {}) | fields
+
+
+def hter(output: str, edit: str, language: str = "", pretokenized: bool = False) -> tuple[int, int]:
+    """The edits that turn an output into its post-edit, and the post-edit's length in tokens.
+
+    HTER is `min(1, edits / length)`; an emptied text has length 0. Without a language, the script
+    decides how the texts are split.
+    """
+    language = language or guess_unspaced_language([output, edit])
+    metric = Ter("hter", language=language, pretokenized=pretokenized)
+    edits, length = metric.measure(Segment(output, (edit,)))
+    return edits, round(length)
