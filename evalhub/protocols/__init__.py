@@ -1,1 +1,19 @@
-"""What annotators see and answer."""
+"""Protocols as data: what a screen shows, which answers are valid, and what they measure."""
+
+from evalhub.protocols.answers import SCREEN_KEY, Answers, InvalidAnswer, InvalidValue, Measurement
+from evalhub.protocols.catalogue import OVERRIDES, example_path, load_protocol, presets
+from evalhub.protocols.protocol import FAMILIES, Protocol
+
+__all__ = [
+    "FAMILIES",
+    "OVERRIDES",
+    "SCREEN_KEY",
+    "Answers",
+    "InvalidAnswer",
+    "InvalidValue",
+    "Measurement",
+    "Protocol",
+    "example_path",
+    "load_protocol",
+    "presets",
+]

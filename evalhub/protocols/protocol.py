@@ -1,0 +1,241 @@
+"""A protocol: what a screen shows, and the questions that it asks."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from evalhub.criteria import Criterion
+from evalhub.errors import InputError
+from evalhub.i18n import _, gettext_noop
+from evalhub.items import ItemRecord, Screen, Turn
+from evalhub.protocols.answers import SCREEN_KEY, Answers, InvalidAnswer, InvalidValue, Measurement
+from evalhub.protocols.chat import Chat, chat_statistics
+from evalhub.protocols.derived import Derived
+from evalhub.protocols.markup import render_output
+from evalhub.protocols.material import Settings, read_material
+from evalhub.protocols.problems import explain
+from evalhub.protocols.questions import AnyQuestion, Edit, Question, Rank, Spans
+from evalhub.protocols.questions.base import Random
+from evalhub.protocols.rules import check_needs, check_questions
+from evalhub.protocols.validation import asked, clean_answers
+
+FAMILIES = {
+    "general": gettext_noop("Any text"),
+    "translation": gettext_noop("Translation"),
+    "summarization": gettext_noop("Summaries"),
+    "dialogue": gettext_noop("Dialogue"),
+    "generation": gettext_noop("Captions, stories and data-to-text"),
+}
+
+
+class Protocol(Settings):
+    """Wording is stored in English; pass it through `_` where it is shown."""
+
+    name: str = Field(pattern=r"^[\w-]+$", max_length=60)
+    title: str = ""
+    description: str = ""
+    when: str = ""
+    family: str = "general"
+    citation: str = ""
+    instructions: str = ""
+
+    show: tuple[Literal["source", "reference"], ...] = ("source",)
+    """An item without a source shows its reference in that place."""
+    source_label: str = gettext_noop("Source")
+    output_label: str = gettext_noop("Output")
+    dialogue: bool = False
+    """Show the output as the next turn of a conversation."""
+    whole_document: bool = False
+    """Show all of a document around its segment, not only the neighbours."""
+    markdown: bool = False
+    needs: tuple[Literal["media", "goal"], ...] = ()
+
+    outputs_per_screen: int = Field(1, ge=1, le=8)
+    second_look: Literal["fine", "spoilt", "forbidden"] = "fine"
+    """Whether one rater may judge two outputs of an item."""
+    blank: bool = False
+    chat: Chat | None = None
+
+    questions: tuple[AnyQuestion, ...] = Field(min_length=1, max_length=40)
+    derived: tuple[Derived, ...] = ()
+    headline: str = ""
+    """The criterion that the report opens with, where that is not the first."""
+
+    @model_validator(mode="after")
+    def _questions_fit(self) -> Self:
+        check_questions(self.questions, self.derived, self.outputs_per_screen, bool(self.chat))
+        if self.chat and not self.blank:
+            raise ValueError(_("A live chat starts with no output: set `blank: true`."))
+        return self
+
+    @property
+    def min_outputs_per_screen(self) -> int:
+        return 2 if any(isinstance(question, Rank) for question in self.questions) else 1
+
+    @property
+    def stages(self) -> int:
+        return 2 if any(question.stage == 0 for question in self.questions) else 1
+
+    @property
+    def question_types(self) -> list[str]:
+        return list(dict.fromkeys(question.type for question in self.questions))
+
+    def questions_on(self, screen: Screen) -> list[Question]:
+        preparing = self.stages == 2 and not screen.material.get("content_units")
+        return [question for question in self.questions if (question.stage == 0) == preparing]
+
+    def criteria(self) -> tuple[Criterion, ...]:
+        found = {one.name: one for question in self.questions for one in question.criteria()}
+        for derived in self.derived:
+            first = found[derived.of[0]]
+            found[derived.name] = replace(
+                first,
+                name=derived.name,
+                level="interval",
+                maximum=first.maximum if derived.function == "mean" else None,
+                label=derived.label or derived.name,
+                scorer=derived.scorer,
+            )
+        return tuple(sorted(found.values(), key=lambda one: one.name != self.headline))
+
+    def controls(self) -> set[str]:
+        """The kinds of control task that can tell a careful rater from a careless one here."""
+        if self.blank:
+            return set()
+        kinds = {kind for question in self.questions for kind in question.controls}
+        if self.second_look != "fine":
+            kinds -= {"repeat", "bad_reference", "reference"}
+        if "reference" in self.show:
+            kinds.discard("reference")
+        return kinds
+
+    def meaning(self) -> str:
+        """A digest that changes only when stored answers would mean something else."""
+        questions = [
+            [q.name, q.type, q.about, q.criterion_name, q.higher_is_better, q.meaning()]
+            for q in sorted(self.questions, key=lambda question: question.name)
+        ]
+        settings = [questions, sorted(self.show), self.blank, bool(self.chat)]
+        return hashlib.sha256(json.dumps(settings).encode()).hexdigest()[:16]
+
+    def check_item(self, item: ItemRecord) -> None:
+        try:
+            read_material(item.material)
+            check_needs(self.needs, item)
+            for question in self.questions:
+                question.check_item(item)
+        except (InvalidValue, ValidationError) as error:
+            problem = explain(error) if isinstance(error, ValidationError) else error
+            raise InputError(
+                _("Item %(item)s does not fit the protocol %(protocol)s. %(problem)s")
+                % {"item": item.key, "protocol": self.name, "problem": problem}
+            ) from None
+
+    def present(self, screen: Screen) -> dict[str, Any]:
+        """The task as an annotator receives it, without its id."""
+        questions = self.questions_on(screen)
+        material = read_material(screen.material)
+        has_source = screen.source or screen.context or screen.media or material.facts
+        stands_in = "source" in self.show and not has_source and not self.blank
+        context = screen.context
+        if self.dialogue and screen.source and not context and not self.chat:
+            context = [Turn(role="user", text=screen.source, source="")]
+        task: dict[str, Any] = {
+            "source": screen.source if "source" in self.show else None,
+            "context": [
+                turn if "source" in self.show else turn | {"source": ""} for turn in context
+            ],
+            "reference": screen.reference if "reference" in self.show or stands_in else None,
+            "media": screen.media,
+            "facts": [list(row) for row in material.facts],
+            "outputs": [{"key": o.key, "text": o.text, "media": o.media} for o in screen.outputs],
+            "questions": [question.present(screen) for question in questions],
+        }
+        if self.chat:
+            task["chat"] = self.chat.model_dump() | {
+                "goal": material.goal,
+                "opening": material.opening,
+            }
+        if self.markdown:
+            _add_html(task, questions)
+        return task
+
+    def validate(self, screen: Screen, answers: object) -> Answers:  # type: ignore[override]
+        """The answers as they are stored. Raises `InvalidAnswer`."""
+        if self.chat:
+            try:
+                self.chat.check_finished(screen.context)
+            except InvalidValue as error:
+                raise InvalidAnswer({SCREEN_KEY: {"chat": str(error)}}) from None
+        return clean_answers(self.questions_on(screen), screen, answers)
+
+    def measure(
+        self,
+        screen: Screen,
+        answers: Mapping[str, Mapping[str, Any]],
+        *,
+        seconds: float | None = None,
+        language: str = "",
+        pretokenized: bool = False,
+    ) -> list[Measurement]:
+        """The observations in validated answers. HTER makes this too slow for a request.
+
+        An answer about a screen of several outputs has the key `task`; else that of its output.
+        """
+        measured = []
+        for key, (subject, questions) in asked(self.questions_on(screen), screen).items():
+            subject = replace(subject, language=language, pretokenized=pretokenized)
+            shared = key == SCREEN_KEY and len(screen.outputs) > 1
+            for question in questions:
+                if (value := answers.get(key, {}).get(question.name)) is not None:
+                    found = question.measure(value, subject)
+                    measured += [replace(one, key=key) if shared else one for one in found]
+        for derived in self.derived:
+            measured += list(derived.measure(screen, measured))
+        if self.chat and measured:
+            measured[0].extra.update(chat_statistics(screen.context))
+        return measured
+
+    def simulate(self, screen: Screen, quality: Mapping[str, float], rng: Random) -> Answers:
+        """What a simulated rater answers, given each output's quality from 0 to 1."""
+        questions = self.questions_on(screen)
+        answers = {
+            key: {q.name: q.simulate(quality[subject.output.key], subject, rng) for q in own}
+            for key, (subject, own) in asked(questions, screen).items()
+        }
+        for question in questions:
+            if isinstance(question, Rank):
+                impressions = {o.key: answers[o.key][question.name] for o in screen.outputs}
+                for key, rank in question.from_impressions(impressions).items():
+                    answers[key][question.name] = rank
+        return clean_answers(questions, screen, answers)
+
+    def first_stage(self, item: ItemRecord) -> list[str]:
+        """The texts that one screen shows as its outputs, before the item's own are judged."""
+        if self.stages == 1 or item.material.get("content_units"):
+            return []
+        return [reference for reference in item.references if reference.strip()]
+
+    def material_from(self, answers_list: Sequence[Answers]) -> dict[str, Any]:
+        """What the first stage adds to the item's material. The first answer is the one used."""
+        name = next(question.name for question in self.questions if question.stage == 0)
+        units = answers_list[0][SCREEN_KEY][name]
+        return {
+            "content_units": [{"text": unit["text"], "weight": len(unit["in"])} for unit in units],
+            "reference_count": len({key for unit in units for key in unit["in"]}),
+        }
+
+
+def _add_html(task: dict[str, Any], questions: Sequence[Question]) -> None:
+    # Offsets and edits refer to the text as it was typed.
+    if any(isinstance(question, Spans | Edit) for question in questions):
+        return
+    for name in ("source", "reference"):
+        if task[name]:
+            task[f"{name}_html"] = render_output(task[name])
+    for name in ("outputs", "context"):
+        task[name] = [{**entry, "html": render_output(entry["text"])} for entry in task[name]]

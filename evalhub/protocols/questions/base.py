@@ -1,0 +1,163 @@
+"""What every question type provides."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any, ClassVar, Literal, Protocol
+
+from pydantic import Field
+
+from evalhub.criteria import Criterion, Level
+from evalhub.i18n import _
+from evalhub.items import ItemRecord, Screen, ShownOutput
+from evalhub.protocols.answers import InvalidValue, Measurement, clean_mapping
+from evalhub.protocols.material import Settings, read_material
+
+GRADED_CONTROLS = frozenset({"repeat", "bad_reference", "reference", "gold", "attention"})
+LABEL_CONTROLS = frozenset({"repeat", "gold", "attention"})
+
+
+class Random(Protocol):
+    """Python's generator or NumPy's."""
+
+    def random(self) -> float: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """What one answer is about."""
+
+    screen: Screen
+    output: ShownOutput
+    language: str = ""
+    pretokenized: bool = False
+
+
+def perceive(quality: float, rng: Random) -> float:
+    """What a simulated rater makes of a quality from 0 to 1."""
+    noise = NormalDist(0, 0.08).inv_cdf(0.001 + 0.998 * rng.random())
+    return min(1.0, max(0.0, quality + noise))
+
+
+class Question(Settings):
+    type: str
+    name: str = Field(pattern=r"^\w[\w .-]*$", max_length=60)
+    """The key of its answer."""
+    label: str = ""
+    """Its short name in the report."""
+    prompt: str = ""
+    hint: str = ""
+    about: Literal["output", "screen"] = "output"
+    required: bool = True
+    criterion: str = ""
+    """Its name in the report and the exports, where that is not `name`."""
+    higher_is_better: bool = True
+    scorer: str = ""
+
+    controls: ClassVar[frozenset[str]] = LABEL_CONTROLS
+    stage: ClassVar[int | None] = None
+    """0 for a question that prepares an item's material before its outputs are judged."""
+
+    @abstractmethod
+    def criteria(self) -> list[Criterion]: ...
+
+    @abstractmethod
+    def clean(self, value: object, subject: Subject) -> Any:
+        """The value as it is stored. Raises `InvalidValue`."""
+
+    @abstractmethod
+    def simulate(self, quality: float, subject: Subject, rng: Random) -> Any: ...
+
+    def measure(self, value: Any, subject: Subject) -> Iterator[Measurement]:
+        yield Measurement(subject.output.key, self.criterion_name, float(value))
+
+    def meaning(self) -> object:
+        """The settings that decide what a stored value means. Wording is not among them."""
+        return None
+
+    def check_item(self, item: ItemRecord) -> None:
+        """Raise `InvalidValue` if the question cannot be asked of this item."""
+
+    def present(self, screen: Screen) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "type": self.type,
+            "prompt": _(self.prompt or self.title),
+            "hint": _(self.hint),
+            "about": self.about,
+            "required": self.required,
+        }
+
+    @property
+    def criterion_name(self) -> str:
+        return self.criterion or self.name
+
+    @property
+    def title(self) -> str:
+        words = self.criterion_name.replace("_", " ")
+        return self.label or words[:1].upper() + words[1:]
+
+    def _criterion(
+        self, level: Level, minimum: float | None = None, maximum: float | None = None
+    ) -> Criterion:
+        return Criterion(
+            self.criterion_name,
+            level,
+            self.higher_is_better,
+            minimum,
+            maximum,
+            self.title,
+            self.scorer,
+        )
+
+
+class PartQuestion(Question):
+    """A question that may be asked of each bot turn or content unit, not once of the output.
+
+    Its answer then maps each part's number, from 1, to a value.
+    """
+
+    each: Literal["turn", "content_unit"] | None = None
+
+    @abstractmethod
+    def clean_one(self, value: object) -> Any: ...
+
+    @abstractmethod
+    def simulate_one(self, quality: float, rng: Random) -> Any: ...
+
+    def measure_one(self, value: Any) -> Mapping[str, float | str]:
+        return {self.criterion_name: float(value)}
+
+    def parts(self, screen: Screen) -> dict[str, str]:
+        if self.each == "turn":
+            turns = enumerate(screen.context, 1)
+            return {str(n): turn["text"] for n, turn in turns if turn["role"] == "assistant"}
+        units = read_material(screen.material).content_units
+        return {str(n): unit.text for n, unit in enumerate(units, 1)}
+
+    def clean(self, value: object, subject: Subject) -> Any:
+        if not self.each:
+            return self.clean_one(value)
+        parts = self.parts(subject.screen)
+        given = clean_mapping(value, parts)
+        if len(given) < len(parts):
+            raise InvalidValue(_("Answer this for every one."))
+        return {part: self.clean_one(given[part]) for part in parts}
+
+    def simulate(self, quality: float, subject: Subject, rng: Random) -> Any:
+        if not self.each:
+            return self.simulate_one(quality, rng)
+        return {part: self.simulate_one(quality, rng) for part in self.parts(subject.screen)}
+
+    def measure(self, value: Any, subject: Subject) -> Iterator[Measurement]:
+        for part, one in (value if self.each else {"": value}).items():
+            for criterion, measured in self.measure_one(one).items():
+                yield Measurement(subject.output.key, criterion, measured, part)
+
+    def present(self, screen: Screen) -> dict[str, Any]:
+        shown = super().present(screen)
+        if self.each:
+            parts = [{"id": part, "text": text} for part, text in self.parts(screen).items()]
+            shown |= {"each": self.each, "parts": parts}
+        return shown

@@ -1,0 +1,68 @@
+"""Which questions go together, and what a protocol needs of an item."""
+
+from collections.abc import Collection, Sequence
+
+from evalhub.i18n import _
+from evalhub.items import ItemRecord
+from evalhub.protocols.answers import InvalidValue
+from evalhub.protocols.derived import Derived
+from evalhub.protocols.questions import Edit, Question, Rank, Spans, Stopwatch, Units, YesNo
+
+
+def check_questions(
+    questions: Sequence[Question], derived: Sequence[Derived], outputs: int, has_chat: bool
+) -> None:
+    criteria = [one for question in questions for one in question.criteria()]
+    for names in (
+        [q.name for q in questions],
+        [c.name for c in criteria] + [d.name for d in derived],
+    ):
+        if len(set(names)) < len(names):
+            raise ValueError(_("Two questions have the same name. Rename one."))
+    if not any(question.required and question.criteria() for question in questions):
+        raise ValueError(_("At least one question must be required."))
+    if sum(isinstance(question, Spans | Edit) for question in questions) > 1:
+        raise ValueError(_("A screen has room for one `spans` or `edit` question."))
+    for place, question in enumerate(questions):
+        _check_question(question, questions[:place], outputs, has_chat)
+    numeric = {one.name for one in criteria if one.level in ("interval", "ordinal", "binary")}
+    by_unit = {q.criterion_name for q in questions if getattr(q, "each", "") == "content_unit"}
+    for one in derived:
+        usable = numeric & by_unit if one.function == "pyramid" else numeric
+        if not usable.issuperset(one.of):
+            raise ValueError(
+                _("%(name)s can be derived only from these: %(usable)s.")
+                % {"name": one.name, "usable": ", ".join(sorted(usable))}
+            )
+
+
+def _check_question(
+    question: Question, earlier: Sequence[Question], outputs: int, has_chat: bool
+) -> None:
+    each = getattr(question, "each", None)
+    problem = ""
+    if isinstance(question, Rank) and (outputs < 2 or (question.style == "pair" and outputs > 2)):
+        problem = _("Set `outputs_per_screen`: 2 for a pair, and at least 2 for other comparisons.")
+    elif outputs > 1 and (has_chat or isinstance(question, Stopwatch)):
+        problem = _("This works with one output on a screen only.")
+    elif each == "turn" and not has_chat:
+        problem = _("`each: turn` needs a live `chat`.")
+    elif each == "content_unit" and not any(isinstance(other, Units) for other in earlier):
+        problem = _("`each: content_unit` needs a question of type `units` before it.")
+    elif isinstance(question, YesNo) and question.only_if:
+        alike = [
+            other.name
+            for other in earlier
+            if isinstance(other, YesNo) and (other.each, other.about) == (each, question.about)
+        ]
+        if question.only_if not in alike:
+            problem = _("`only_if` must name an earlier `yes_no` question about the same thing.")
+    if problem:
+        raise ValueError(f"{question.name}: {problem}")
+
+
+def check_needs(needs: Collection[str], item: ItemRecord) -> None:
+    if "media" in needs and not (item.media or all(output.media for output in item.outputs)):
+        raise InvalidValue(_("It has no picture. Name its file in a column `image`."))
+    if "goal" in needs and not (item.material.get("goal") or item.source):
+        raise InvalidValue(_("It has no goal. Add a column `goal`."))
