@@ -2,4 +2,5 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("annotations.jobs.urls")),
+    path("accounts/", include("annotations.accounts.urls")),
 ]

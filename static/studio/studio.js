@@ -1,0 +1,39 @@
+// What any researcher's page may ask for with an attribute: data-copy, data-confirm, data-refresh.
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  button.parentElement.querySelector("input, textarea").select();
+  // navigator.clipboard is missing over plain HTTP, which is how a classroom is served.
+  document.execCommand("copy");
+  button.focus();
+  button.dataset.label ??= button.textContent;
+  button.textContent = button.dataset.done;
+  setTimeout(() => (button.textContent = button.dataset.label), 1500);
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+// An element with an id and data-refresh="SECONDS" is kept current from the page's own address.
+// When the server no longer marks it, what it waited for has happened, and the page is loaded anew.
+async function refresh(id) {
+  const element = document.getElementById(id);
+  const inUse = element.contains(document.activeElement) || !getSelection().isCollapsed;
+  const response = document.hidden || inUse ? null : await fetch(location.href).catch(() => null);
+  if (response && response.status < 500) {
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const fresh = page.getElementById(id);
+    if (!fresh?.dataset.refresh) return location.reload();
+    if (!fresh.isEqualNode(element)) element.replaceWith(fresh);
+  }
+  schedule(document.getElementById(id));
+}
+
+function schedule(element) {
+  setTimeout(refresh, element.dataset.refresh * 1000, element.id);
+}
+
+document.querySelectorAll("[data-refresh]").forEach(schedule);
