@@ -1,1 +1,1 @@
-"""Files in and out."""
+"""Files in and out. Import from the modules, so that reading a campaign does not load pandas."""

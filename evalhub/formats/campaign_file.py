@@ -1,0 +1,302 @@
+"""The campaign file: what to judge, how, and by whom."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from evalhub.errors import InputError
+from evalhub.formats import limits
+from evalhub.formats.json_rows import check_nesting
+from evalhub.formats.text import FilePath, locate
+from evalhub.formats.yaml_file import Place, YamlDocument, read_yaml
+from evalhub.i18n import _
+from evalhub.protocols import OVERRIDES, Protocol, load_protocol
+
+__all__ = ["ITEM_ROLES", "CampaignFile", "Data", "Sample", "parse_campaign", "read_campaign_file"]
+
+ITEM_ROLES = (
+    *("item", "system", "output", "source", "reference", "context", "document", "messages"),
+    *("image", "audio", "video", "logprob", "pair"),
+    *("facts", "questions", "content_units", "spans", "goal", "opening"),
+)
+"""The parts that a table's columns can play, as `data.columns` names them."""
+
+_PAIR = re.compile(r"([a-z]{2,3}(?:[_-][A-Z][A-Za-z]{1,3})?)-([a-z]{2,3}(?:[_-][A-Za-z]{2,4})?)")
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int) else value
+
+
+Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_CHARACTERS)]
+Names = Annotated[list[str], BeforeValidator(_listed)]
+Language = Annotated[str, Field(max_length=35)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        return {key: value for key, value in given.items() if value is not None}
+
+
+class Data(_Section):
+    """Where the texts are. Paths are relative to the campaign file."""
+
+    table: str | None = None
+    """One row an output. `data: FILE` is short for this."""
+    systems: dict[Name, str] = {}
+    source: str | None = None
+    references: Names = []
+    context: str | None = None
+    documents: str | None = None
+    tags: dict[Name, str] = {}
+    items: str | None = None
+    """A table with one row an item, for what all systems share."""
+    content_units: str | None = None
+    """A table with one row a content unit."""
+    media: str | None = None
+    """The zip or folder that holds the images, audio and video."""
+    columns: dict[str, str] = {}
+    missing: Literal["drop_item", "keep"] | None = None
+    context_segments: int | None = Field(None, ge=0, le=100)
+    """How many segments of its document are shown on each side of an output."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_forms(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            return {"table": given}
+        if isinstance(given, Mapping):
+            usual = {"reference": "references", "file": "table"}
+            return {usual.get(key, key): value for key, value in given.items()}
+        return given
+
+    @field_validator("columns")
+    @classmethod
+    def _known_roles(cls, columns: dict[str, str]) -> dict[str, str]:
+        if unknown := [role for role in columns if role not in ITEM_ROLES]:
+            message = _("%(role)s is not a role. Write ROLE: COLUMN, with one of: %(roles)s.")
+            raise ValueError(message % {"role": unknown[0], "roles": ", ".join(ITEM_ROLES)})
+        return columns
+
+    @model_validator(mode="after")
+    def _one_kind_of_outputs(self) -> "Data":
+        if self.table and self.systems:
+            raise ValueError(_("Give either one table or a file for each system, not both."))
+        return self
+
+
+class Sample(_Section):
+    n: int = Field(gt=0)
+    by: str | None = None
+    seed: int = 1
+    unit: Literal["item", "document"] = "item"
+    """What `n` counts. Documents are drawn whole either way."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_form(cls, given: Any) -> Any:
+        return {"n": given} if isinstance(given, int) else given
+
+
+class CampaignFile(_Section):
+    """One campaign. Sections that are plain mappings are checked by the part that uses them."""
+
+    name: Name
+    protocol: str | dict[str, Any]
+    """A preset's name, or a definition. A file that holds one is read with the campaign file."""
+    data: Data = Data()
+    source_language: Language = ""
+    language: Language = ""
+    interface_language: Language = ""
+    raters_per_item: int = Field(3, ge=1, le=1000)
+    controls: Literal["none", "standard"] = "none"
+    pretokenized: bool = False
+    markdown: bool = False
+    metrics: Names = []
+    instructions: str | None = None
+    questions: list[Any] | None = None
+    overrides: dict[str, Any] = {}
+    """The file's other keys, which adjust the protocol."""
+    seed: int = Field(1, ge=0, lt=2**31)
+    max_tasks: int | None = Field(None, ge=1, lt=2**31)
+    annotators: dict[Name, dict[str, Any]] = {}
+    sample: Sample | None = None
+    reuse: str | None = None
+    bots: dict[Name, dict[str, Any]] = {}
+    series: str = ""
+    """The name that the campaigns of one file's language pairs share."""
+    pair: str = ""
+    quality: dict[str, Any] | None = None
+    panel: dict[str, Any] | None = None
+    pay: dict[str, Any] | None = None
+    judge: dict[str, Any] | None = None
+    scores: Any = None
+    goal: Literal["best", "ranking"] | None = None
+    budget: int | None = Field(None, ge=1)
+    negligible: float | None = Field(None, ge=0)
+    close_when_settled: bool = False
+    informative_items: bool | str = False
+    control_variate: str | None = None
+
+    @field_validator("annotators", mode="before")
+    @classmethod
+    def _names_alone(cls, given: Any) -> Any:
+        if isinstance(given, list) and all(isinstance(name, str | int) for name in given):
+            return {name: {} for name in given}
+        if isinstance(given, Mapping):
+            return {name: tags or {} for name, tags in given.items()}
+        return given
+
+    def build_protocol(self) -> Protocol:
+        own = {"questions": self.questions, "markdown": self.markdown or None}
+        return load_protocol(self.protocol, **own | self.overrides, instructions=self.instructions)
+
+
+def read_campaign_file(path: FilePath, *, confined: bool = False) -> list[CampaignFile]:
+    """The file's campaign, or one for each of its language pairs.
+
+    `confined` refuses a protocol's file outside the campaign file's folder.
+    """
+    document = read_yaml(path)
+    name = document.value.get("protocol") if isinstance(document.value, dict) else None
+    if isinstance(name, str) and name.lower().endswith((".yaml", ".yml")):
+        definition = read_yaml(locate(name, Path(path).parent, confined)).value
+        if isinstance(definition, dict):
+            document.value["protocol"] = {"name": Path(name).stem, **definition}
+    return _campaigns(document)
+
+
+def parse_campaign(mapping: Any) -> list[CampaignFile]:
+    """The same for a campaign file that is already parsed."""
+    check_nesting(mapping, "campaign", None)
+    return _campaigns(YamlDocument("", mapping))
+
+
+def _campaigns(document: YamlDocument) -> list[CampaignFile]:
+    if not isinstance(document.value, Mapping):
+        message = _("A campaign file needs keys such as name, protocol and data, one a line.")
+        raise InputError(message, file=document.file or None)
+    shared = {str(key): value for key, value in document.value.items()}
+    pairs = shared.pop("pairs", None)
+    if pairs is None:
+        return [_campaign(shared, document, ())]
+    if isinstance(pairs, list):
+        pairs = dict.fromkeys(map(str, pairs))
+    if not (pairs and isinstance(pairs, Mapping) and all(map(_is_section, pairs.values()))):
+        message = _("List the language pairs, such as [en-de, en-zh], or give each its own keys.")
+        raise _error(message, document, ("pairs",))
+    campaigns = [
+        _campaign(_for_pair(shared, str(pair), own or {}), document, ("pairs", pair))
+        for pair, own in pairs.items()
+    ]
+    _assign_annotators(campaigns, document)
+    return campaigns
+
+
+def _is_section(value: Any) -> bool:
+    return value is None or isinstance(value, Mapping)
+
+
+def _for_pair(shared: dict[str, Any], pair: str, own: Mapping[str, Any]) -> dict[str, Any]:
+    keys = {**shared, "series": shared.get("name"), "pair": pair}
+    if keys["series"] is not None:
+        keys["name"] = f"{keys['series']}-{pair}"
+    if languages := _PAIR.fullmatch(pair):
+        keys["source_language"], keys["language"] = languages.groups()
+    keys |= own
+    if isinstance(shared.get("data"), Mapping) and isinstance(own.get("data"), Mapping):
+        keys["data"] = {**shared["data"], **own["data"]}
+    for key in ("data", "reuse", "scores"):
+        keys[key] = _with_pair(keys.get(key), pair)
+    return keys
+
+
+def _with_pair(value: Any, pair: str) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _with_pair(inner, pair) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_pair(inner, pair) for inner in value]
+    return value.replace("{pair}", pair) if isinstance(value, str) else value
+
+
+def _assign_annotators(campaigns: list[CampaignFile], document: YamlDocument) -> None:
+    """Keep each annotator only in the pairs that they are named for; in all, if in none."""
+    pairs = [campaign.pair for campaign in campaigns]
+    for campaign in campaigns:
+        kept = {}
+        for name, tags in campaign.annotators.items():
+            theirs = _listed(tags.get("pairs") or pairs)
+            if not isinstance(theirs, list) or any(pair not in pairs for pair in theirs):
+                message = _("Name only pairs of this file: %(pairs)s.")
+                place = ("annotators", name, "pairs")
+                raise _error(message % {"pairs": ", ".join(pairs)}, document, place)
+            if campaign.pair in theirs:
+                kept[name] = {key: value for key, value in tags.items() if key != "pairs"}
+        campaign.annotators = kept
+
+
+def _campaign(keys: dict[str, Any], document: YamlDocument, within: Place) -> CampaignFile:
+    known = {key: value for key, value in keys.items() if key in CampaignFile.model_fields}
+    others = {key: value for key, value in keys.items() if key not in known}
+
+    def located(place: Place) -> Place:
+        return (*within, *place) if (*within, *place[:1]) in document.lines else place
+
+    try:
+        spec = CampaignFile.model_validate(known)
+    except ValidationError as invalid:
+        problem = invalid.errors()[0]
+        raise _error(_explained(problem), document, located(problem["loc"])) from None
+    spec.overrides = spec.overrides | others
+    for key in spec.overrides:
+        if key not in OVERRIDES:
+            known_keys = [*CampaignFile.model_fields, *OVERRIDES, "pairs"]
+            raise _error(_unknown(key, known_keys), document, located((key,)))
+    try:
+        spec.build_protocol()
+    except InputError as error:
+        named = (key for key in (*others, "questions") if key in keys and key in error.message)
+        line = document.line_of(located((next(named, "protocol"),)))
+        raise InputError(error.message, file=document.file or None, line=line) from None
+    return spec
+
+
+def _unknown(key: str, known: list[str]) -> str:
+    if close := difflib.get_close_matches(key.lower()[:100], known, 1, cutoff=0.7):
+        return _("This key is unknown. Did you mean %(key)s?") % {"key": close[0]}
+    return _("This key is unknown. The keys here are: %(keys)s.") % {"keys": ", ".join(known)}
+
+
+def _explained(problem: Mapping[str, Any]) -> str:
+    if problem["type"] == "missing":
+        return _("This key is needed. Add it.")
+    if problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
+    if problem["type"] == "extra_forbidden":
+        section = Data if problem["loc"][0] == "data" else Sample
+        return _unknown(str(problem["loc"][-1]), list(section.model_fields))
+    message = _("The value %(value)s does not fit here. %(reason)s.")
+    return message % {"value": f"{problem['input']!r:.60}", "reason": problem["msg"]}
+
+
+def _error(message: str, document: YamlDocument, place: Place) -> InputError:
+    text = f"{'.'.join(map(str, place))}: {message}"
+    return InputError(text, file=document.file or None, line=document.line_of(place))

@@ -1,0 +1,96 @@
+"""Judgments and other tables on their way out, a chunk at a time."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
+
+from evalhub.errors import InputError
+from evalhub.formats.own_export import DESIGN_COLUMN, design_as_json, guarded
+from evalhub.i18n import _
+
+if TYPE_CHECKING:
+    from evalhub.study import Design
+
+__all__ = ["CONTENT_TYPES", "JUDGMENT_FORMATS", "SUFFIXES", "write_judgments", "write_table"]
+
+Rows = Iterable[Mapping[str, Any]]
+
+TABLE_FORMATS = ("csv", "jsonl")
+JUDGMENT_FORMATS = TABLE_FORMATS
+SUFFIXES = {"csv": ".csv", "jsonl": ".jsonl", "appraise": ".csv", "mqm": ".tsv"}
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "jsonl": "application/x-ndjson",
+    "appraise": "text/csv; charset=utf-8",
+    "mqm": "text/tab-separated-values; charset=utf-8",
+}
+_LINES_A_CHUNK = 500
+# A semicolon or a tab would end the cell where a spreadsheet takes it for the separator.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+# Some readers of JSON Lines split at these too.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def write_table(
+    rows: Rows, columns: Sequence[str], format: str = "csv", *, mark: bool = True
+) -> Iterator[bytes]:
+    """Rows as UTF-8. `mark` starts a CSV with the byte order mark, which Excel needs."""
+    _check_format(format, TABLE_FORMATS)
+    if format == "jsonl":
+        return _chunks(_json_line(row, columns) for row in rows)
+    header = "\ufeff" * mark + _csv_line(columns)
+    return _chunks(chain([header], (_csv_line(map(row.get, columns)) for row in rows)))
+
+
+def write_judgments(
+    rows: Rows, columns: Sequence[str], design: "Design", format: str = "csv", *, mark: bool = True
+) -> Iterator[bytes]:
+    """The judgments export. Its last column holds the design, in the first row only."""
+    _check_format(format, JUDGMENT_FORMATS)
+    rows = iter(rows)
+    first = ({**row, DESIGN_COLUMN: design_as_json(design)} for row in islice(rows, 1))
+    return write_table(chain(first, rows), [*columns, DESIGN_COLUMN], format, mark=mark)
+
+
+def _check_format(format: str, known: Sequence[str]) -> None:
+    if format not in known:
+        message = _("There is no format %(format)s for this. Choose one of: %(formats)s.")
+        raise InputError(message % {"format": format, "formats": ", ".join(known)})
+
+
+def _chunks(lines: Iterator[str]) -> Iterator[bytes]:
+    while chunk := "".join(islice(lines, _LINES_A_CHUNK)):
+        yield chunk.encode(errors="replace")
+
+
+def _plain(value: Any) -> Any:
+    """A value that JSON can hold, from one that may be numpy's or undefined."""
+    if hasattr(value, "item"):
+        value = value.item()
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value.isoformat() if hasattr(value, "isoformat") else value
+
+
+def _json_line(row: Mapping[str, Any], columns: Sequence[str]) -> str:
+    values = {name: _plain(row.get(name)) for name in columns}
+    return json.dumps(values, ensure_ascii=False, default=str).translate(_LINE_BREAKS) + "\n"
+
+
+def _csv_cell(value: Any) -> str:
+    if type(value) is not str:
+        value = _plain(value)
+        if value is None:
+            return ""
+        if isinstance(value, bool | list | dict):
+            value = json.dumps(value, ensure_ascii=False, default=str)
+        value = str(value)
+    text = guarded(value)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _csv_line(values: Iterable[Any]) -> str:
+    return ",".join(map(_csv_cell, values)) + "\n"

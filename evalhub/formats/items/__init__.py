@@ -1,0 +1,5 @@
+"""A campaign's texts, from line-aligned files or tables."""
+
+from evalhub.formats.items.reading import read_items
+
+__all__ = ["read_items"]

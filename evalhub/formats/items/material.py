@@ -1,0 +1,175 @@
+"""Cells that hold more than text: dialogues, facts, questions, content units and spans.
+
+Each function takes a cell as JSON or as text, and raises `ValueError` with what it should hold.
+"""
+
+import ast
+import json
+import re
+import warnings
+from typing import Any
+
+from evalhub.formats import limits
+from evalhub.formats.cells import as_number, as_text
+from evalhub.i18n import _
+from evalhub.items import Turn
+
+_ROLES = {
+    **dict.fromkeys(["user", "human", "customer", "prompter"], "user"),
+    **dict.fromkeys(["assistant", "bot", "gpt", "model", "ai", "chatbot", "agent"], "assistant"),
+}
+_HIDDEN_ROLES = ("system", "developer", "tool", "function", "observation", "ipython")
+_SLOT = re.compile(r"([^,\[\]]{1,100})\[([^\]]{0,1000})\]")
+
+
+def structured(cell: Any) -> Any:
+    """A list or mapping that a spreadsheet holds as JSON, or as Python prints it; else the cell."""
+    if not isinstance(cell, str) or not cell.lstrip().startswith(("[", "{")):
+        return cell
+    try:
+        return json.loads(cell)
+    except (ValueError, RecursionError):
+        return _python_literal(cell) if len(cell) <= limits.TEXT_CHARACTERS else cell
+
+
+def _python_literal(cell: str) -> Any:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(cell.strip())
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        return cell
+    return value if isinstance(value, list | dict) else cell
+
+
+def _first(entry: dict[str, Any], *keys: str) -> Any:
+    return next((entry[key] for key in keys if entry.get(key) is not None), None)
+
+
+def _entries(cell: Any) -> list[Any]:
+    """A list, or the lines of a text."""
+    value = structured(cell)
+    if isinstance(value, str):
+        return [line.strip() for line in value.split("\n") if line.strip()]
+    return value if isinstance(value, list) else [value]
+
+
+def is_dialogue(cell: Any) -> bool:
+    return isinstance(cell, list) and bool(cell) and all(isinstance(turn, dict) for turn in cell)
+
+
+def messages(cell: Any) -> list[Turn]:
+    """The user's and the assistant's turns. System prompts and tool calls are never shown."""
+    value = structured(cell)
+    if not is_dialogue(value):
+        raise ValueError(_('Give a list such as [{"role": "user", "content": "Hello"}].'))
+    if len(value) > limits.DIALOGUE_TURNS:
+        message = _("The dialogue has more than %(limit)s turns, which is the limit.")
+        raise ValueError(message % {"limit": limits.DIALOGUE_TURNS})
+    turns = []
+    for entry in value:
+        role = as_text(_first(entry, "role", "from", "speaker")).strip().lower()
+        content = _first(entry, "content", "text", "value")
+        if role in _HIDDEN_ROLES or (not content and _first(entry, "tool_calls", "function_call")):
+            continue
+        if role not in _ROLES:
+            message = _('The role "%(role)s" is unknown. Use user, assistant or system.')
+            raise ValueError(message % {"role": role[:40]})
+        text = _content(content)
+        if text or not (content and isinstance(content, list)):
+            turns.append(Turn(role=_ROLES[role], text=text, source=""))
+    return turns
+
+
+def _content(content: Any) -> str:
+    if not isinstance(content, list):
+        return as_text(content)
+    parts = (part.get("text") if isinstance(part, dict) else part for part in content)
+    return "\n".join(filter(None, map(as_text, parts)))
+
+
+def context(cell: Any) -> list[Turn]:
+    """Plain text, messages, or a list of turns whose last is the user's."""
+    value = structured(cell)
+    if is_dialogue(value):
+        return messages(value)
+    if not isinstance(value, list):
+        return [Turn(role="context", text=as_text(cell), source="")]
+    return [
+        Turn(role="user" if (len(value) - n) % 2 else "assistant", text=as_text(text), source="")
+        for n, text in enumerate(value)
+    ]
+
+
+def references(cell: Any) -> list[str]:
+    value = structured(cell)
+    several = isinstance(value, list) and all(isinstance(text, str) for text in value)
+    return list(value) if several else [as_text(cell)]
+
+
+def facts(cell: Any) -> list[list[str]]:
+    """Rows of a table, from a mapping, from rows, from `name[value], …` or from `name: value`."""
+    value = structured(cell)
+    if isinstance(value, dict):
+        return [[as_text(name), _content(fact)] for name, fact in value.items()]
+    if isinstance(value, str) and (slots := _SLOT.findall(value)):
+        return [[name.strip(), fact.strip()] for name, fact in slots]
+    return [_fact(entry) for entry in _entries(value)]
+
+
+def _fact(entry: Any) -> list[str]:
+    if isinstance(entry, str):
+        parts = entry.split("|") if "|" in entry else re.split("[:：]", entry, maxsplit=1)
+        return [part.strip() for part in parts]
+    cells = list(entry.values()) if isinstance(entry, dict) else entry
+    return list(map(as_text, cells if isinstance(cells, list) else [cells]))
+
+
+def questions(cell: Any) -> list[dict[str, Any]]:
+    return [_question(entry) for entry in _entries(cell)]
+
+
+def _question(entry: Any) -> dict[str, Any]:
+    entry = entry if isinstance(entry, dict) else {}
+    text = as_text(_first(entry, "question", "text"))
+    given = _first(entry, "options", "choices")
+    options = list(map(as_text, given)) if isinstance(given, list) else []
+    answer = as_text(_first(entry, "answer", "correct"))
+    if not text or len(set(options)) < 2 or answer not in options:
+        example = '[{"question": "Who?", "options": ["Ana", "Bo"], "answer": "Bo"}]'
+        message = _("Give questions whose answer is one of their options, such as %(example)s.")
+        raise ValueError(message % {"example": example})
+    return {"question": text, "options": options, "answer": answer}
+
+
+def content_units(cell: Any) -> list[dict[str, Any]]:
+    units = []
+    for entry in _entries(cell):
+        given = entry if isinstance(entry, dict) else {"text": entry}
+        text, weight = as_text(given.get("text")), as_number(as_text(given.get("weight", 1)))
+        if not text or weight is None or weight <= 0:
+            raise ValueError(_('Give content units such as [{"text": "It rained.", "weight": 2}].'))
+        units.append({"text": text, "weight": int(weight) if weight.is_integer() else weight})
+    return units
+
+
+def spans(cell: Any) -> list[dict[str, Any]]:
+    """Error spans, ours or those of Appraise and Pearmut, whose `end_i` is inclusive."""
+    return [_span(entry) for entry in _entries(cell)]
+
+
+def _span(entry: Any) -> dict[str, Any]:
+    entry = entry if isinstance(entry, dict) else {}
+    start, end = _first(entry, "start", "start_i"), _first(entry, "end", "end_i")
+    category = _first(entry, "category", "error_type")
+    span = {
+        "start": None,
+        "end": None,
+        "severity": as_text(entry.get("severity")).lower(),
+        "category": "/".join(map(as_text, category if isinstance(category, list) else [category])),
+        "side": "source" if entry.get("side") == "source" else "output",
+    }
+    if "missing" in (start, entry.get("side")):
+        return span | {"side": "missing"}
+    if type(start) is not int or type(end) is not int or not 0 <= start <= end:
+        raise ValueError(_('Give spans such as [{"start": 0, "end": 4, "severity": "minor"}].'))
+    return span | {"start": start, "end": end + ("end" not in entry)}

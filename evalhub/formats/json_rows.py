@@ -1,0 +1,117 @@
+"""The rows of JSON Lines, of a JSON array, or of mappings in memory."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from evalhub.errors import InputError
+from evalhub.formats import limits
+from evalhub.formats.cells import Record
+from evalhub.formats.text import FilePath, TextFile
+from evalhub.i18n import _
+
+Objects = Callable[[], Iterable[tuple[int, Any]]]
+
+_MOST_INNER_COLUMNS = 40
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BETWEEN_VALUES = re.compile(r"[\s,]*")
+
+
+def check_nesting(value: Any, file: FilePath, line: int | None) -> None:
+    level = [value]
+    for _depth in range(limits.NESTING + 1):
+        level = [
+            inner
+            for outer in level
+            if isinstance(outer, dict | list)
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+        ]
+        if not level:
+            return
+    raise limits.too_deep(file, line)
+
+
+def parse_json(text: str, file: FilePath, line: int) -> Any:
+    try:
+        value = json.loads(text)
+    except RecursionError:
+        raise limits.too_deep(file, line) from None
+    except ValueError as error:
+        message = _("This is not valid JSON (%(reason)s). Mend the line, or remove it.")
+        values = {"reason": getattr(error, "msg", error)}
+        line += getattr(error, "lineno", 1) - 1
+        raise InputError(message % values, file=file, line=line) from error
+    if text.count("[") + text.count("{") > limits.NESTING:
+        check_nesting(value, file, line)
+    if _SURROGATE_ESCAPE.search(text):
+        # Half an emoji, from an output that was cut short, cannot be stored or shown.
+        return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+    return value
+
+
+def json_objects(file: TextFile, first_line: str) -> Objects:
+    """A way to go through the file's values, each with its line."""
+    if first_line.startswith("{") and first_line.endswith("}"):
+        return lambda: (
+            (line, parse_json(text, file.path, line))
+            for line, text in enumerate(file.lines(), 1)
+            if text.strip()
+        )
+    values = _array(file)
+    return lambda: values
+
+
+def _array(file: TextFile) -> list[tuple[int, Any]]:
+    if sum(map(len, file.lines())) > limits.JSON_ARRAY_CHARACTERS:
+        message = _("This JSON array is too large to read at once. Save it as JSON Lines.")
+        raise InputError(message, file=file.path)
+    text = "\n".join(file.lines())
+    values = parse_json(text, file.path, 1)
+    if not isinstance(values, list):
+        return [(1, values)]
+    return list(zip(_starting_lines(text), values, strict=False))
+
+
+def _starting_lines(array: str) -> Iterator[int]:
+    decoder = json.JSONDecoder()
+    line, counted, end = 1, 0, array.index("[") + 1
+    while (gap := _BETWEEN_VALUES.match(array, end)) and array[gap.end()] != "]":
+        line += array.count("\n", counted, gap.end())
+        counted = gap.end()
+        yield line
+        end = decoder.raw_decode(array, counted)[1]
+
+
+class ObjectRows:
+    """Objects as rows. A small object inside one also gives columns, such as `human.fluency`."""
+
+    def __init__(self, objects: Objects, file: FilePath) -> None:
+        self._objects = objects
+        keys: dict[Any, dict[Any, None]] = {}
+        for line, row in objects():
+            if not isinstance(row, Mapping):
+                message = _('Each row must be an object, such as {"item": 1, "output": "text"}.')
+                raise InputError(message, file=file, line=line)
+            for key, value in row.items():
+                inner = keys.setdefault(key, {})
+                if type(value) is dict and len(inner) <= _MOST_INNER_COLUMNS:
+                    inner.update(dict.fromkeys(value))
+            if len(keys) > limits.COLUMNS:
+                raise limits.too_many_columns(file, line)
+        self._keys = list(keys)
+        self._inner = [
+            (key, name)
+            for key, inner in keys.items()
+            if len(inner) <= _MOST_INNER_COLUMNS
+            for name in inner
+        ]
+        self.header = [*map(str, self._keys), *(f"{key}.{name}" for key, name in self._inner)]
+
+    def __iter__(self) -> Iterator[Record]:
+        for line, row in self._objects():
+            cells = list(map(row.get, self._keys))
+            for key, name in self._inner:
+                cells.append(row[key].get(name) if type(row.get(key)) is dict else None)
+            yield line, cells

@@ -1,0 +1,182 @@
+"""The one table reader: CSV, TSV, xlsx, JSON Lines or rows in memory, as people save them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from evalhub.errors import InputError
+from evalhub.formats import limits
+from evalhub.formats.cells import Record, as_number, as_text
+from evalhub.formats.delimited import Delimited
+from evalhub.formats.json_rows import ObjectRows, json_objects
+from evalhub.formats.names import columns_named, is_usual_name, plain_name
+from evalhub.formats.text import FilePath, TextFile, suffix_of
+from evalhub.formats.workbook import read_sheets
+from evalhub.i18n import _
+
+__all__ = ["Table", "is_table", "read_table", "table_of"]
+
+_WORKBOOKS = (".xlsx", ".xlsm")
+_JSON = (".jsonl", ".ndjson", ".json")
+_OTHER_SPREADSHEETS = (".xls", ".ods", ".numbers", ".parquet")
+_HEADER_WITHIN = 30
+
+
+class Table:
+    """Named columns over rows that can be streamed any number of times.
+
+    `records` are all the rows as they stand in the file, for layouts without a header.
+    """
+
+    def __init__(
+        self, file: str, records: Iterable[Record], header: Sequence[str] | None = None
+    ) -> None:
+        self.file = file
+        self.records = records
+        self.notes: list[str] = []
+        self.has_keys = header is not None
+        """Whether rows are objects, whose cells may be missing or other than text."""
+        self.header_line = 0
+        if header is None:
+            self.header_line, header = _find_header(records)
+        if not header:
+            raise InputError(_("The file is empty. Check that it is the right one."), file=file)
+        if len(header) > limits.COLUMNS:
+            raise limits.too_many_columns(file, self.header_line)
+        self.header = [" ".join(name.replace("\ufeff", "").split()) for name in header]
+        while len(self.header) > 1 and not self.header[-1]:
+            self.header.pop()
+        self.columns = _distinct(self.header)
+        self.unnamed = {
+            column for column, name in zip(self.columns, self.header, strict=True) if not name
+        }
+
+    def rows(self) -> Iterator[Record]:
+        """The rows below the header that hold anything, each with a cell for every column."""
+        if self.has_keys:
+            yield from (row for row in self.records if any(cell is not None for cell in row[1]))
+            return
+        width = len(self.columns)
+        for line, cells in self.records:
+            if line <= self.header_line or not "".join(cells).strip():
+                continue
+            if len(cells) != width:
+                cells = self._fitted(line, cells)
+            # Files that were joined end to end repeat their header.
+            if cells[0].strip("\ufeff ") != self.header[0] or not self._is_header(cells):
+                yield line, cells
+
+    def _is_header(self, cells: list[str]) -> bool:
+        return len(cells) > 1 and [cell.strip("\ufeff ") for cell in cells] == self.header
+
+    def _fitted(self, line: int, cells: list[str]) -> list[str]:
+        width = len(self.columns)
+        if "".join(cells[width:]).strip():
+            message = _(
+                "This row has %(cells)s cells, but the header names %(columns)s. Put text or a "
+                "number that holds the separator in double quotes, or name the extra column."
+            )
+            values = {"cells": len(cells), "columns": width}
+            raise InputError(message % values, file=self.file, line=line)
+        return cells[:width] + [""] * (width - len(cells))
+
+    def column(self, name: str) -> str:
+        """The column that someone means by this name, whatever its case and spacing."""
+        if name in self.columns:
+            return name
+        alike = [column for column in self.columns if plain_name(column) == plain_name(name)]
+        if len(alike) != 1:
+            message = _("There is no column %(name)s. The columns are: %(columns)s.")
+            values = {"name": name, "columns": self.listed()}
+            raise InputError(message % values, file=self.file, line=self.header_line or None)
+        return alike[0]
+
+    def find(self, role: str, taken: Iterable[str] = ()) -> str | None:
+        """The likeliest column for a role, by its usual names."""
+        used = set(taken)
+        found = columns_named(role, (name for name in self.columns if name not in used))
+        if len(found) > 1 and self._plain(found[0]) == self._plain(found[1]):
+            message = _("Two columns are named %(name)s. Rename or remove one of them.")
+            line = self.header_line or None
+            raise InputError(message % {"name": found[0]}, file=self.file, line=line)
+        return found[0] if found else None
+
+    def _plain(self, column: str) -> str:
+        return plain_name(self.header[self.columns.index(column)])
+
+    def listed(self) -> str:
+        """The columns, for a message."""
+        shown = ", ".join(name[:40] for name in self.columns[:50])
+        return shown + (", …" if len(self.columns) > 50 else "")
+
+
+def is_table(path: FilePath) -> bool:
+    """Whether the name says that the file is a table, where it could also be lines of text."""
+    return suffix_of(path) in (".csv", ".tsv", *_WORKBOOKS, *_JSON, *_OTHER_SPREADSHEETS)
+
+
+def read_table(path: FilePath) -> Table:
+    suffix = suffix_of(path)
+    if suffix in _OTHER_SPREADSHEETS:
+        raise InputError(_("This format is not read. Save the table as xlsx or CSV."), file=path)
+    if suffix in _WORKBOOKS:
+        return _workbook_table(path)
+    file = TextFile(path)
+    first = next(filter(None, map(str.strip, file.lines())), "")
+    if first and (suffix in _JSON or first.startswith(('{"', "[{"))):
+        rows = ObjectRows(json_objects(file, first), path)
+        return Table(str(path), rows, rows.header)
+    return Table(str(path), Delimited(file))
+
+
+def table_of(rows: Iterable[Mapping[str, Any]], name: str = "rows") -> Table:
+    """Rows in memory, as a table whose lines count from 1."""
+    numbered = list(enumerate(rows, 1))
+    objects = ObjectRows(lambda: numbered, name)
+    return Table(name, objects, objects.header)
+
+
+def _workbook_table(path: FilePath) -> Table:
+    sheets = read_sheets(path)
+    tables = {title: Table(str(path), records) for title, records in sheets.items()}
+    if not tables:
+        return Table(str(path), [])
+    # A sheet of notes or totals may come first.
+    title = max(tables, key=lambda name: min(3, sum(map(is_usual_name, tables[name].header))))
+    if len(tables) > 1:
+        message = _("%(file)s: only the sheet %(sheet)s was read, and not %(others)s.")
+        others = ", ".join(name for name in tables if name != title)
+        tables[title].notes.append(message % {"file": path, "sheet": title, "others": others})
+    return tables[title]
+
+
+def _find_header(records: Iterable[Record]) -> Record:
+    """The header, which may stand below a title and notes."""
+    filled_rows = (
+        (line, cells, filled)
+        for line, cells in records
+        if (filled := [text for cell in cells if (text := as_text(cell).strip())])
+    )
+    top = list(islice(filled_rows, _HEADER_WITHIN))
+    widest = max((len(filled) for _line, _cells, filled in top), default=0)
+    for line, cells, filled in top:
+        named = sum(map(is_usual_name, filled))
+        numbers = any(as_number(cell) is not None for cell in filled)
+        if named > 1 and len(filled) * 2 > widest and not numbers:
+            return line, cells
+    # The corner of a grid is often empty, so its header is one cell short.
+    enough = max(widest - 1, min(widest, 2))
+    return next(((line, cells) for line, cells, filled in top if len(filled) >= enough), (0, []))
+
+
+def _distinct(header: Sequence[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    columns: dict[str, None] = {}
+    for number, name in enumerate(header, 1):
+        column = name = name or f"column {number}"
+        while column in columns:
+            seen[name] += 1
+            column = f"{name} ({seen[name] + 1})"
+        columns[column] = None
+    return list(columns)
