@@ -38,4 +38,5 @@ _MODULES: tuple[str, ...] = (
     # Inference for adaptive designs
     # Automatic metrics
     # Verdicts on raters
+    "raters",
 )

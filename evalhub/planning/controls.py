@@ -1,0 +1,116 @@
+"""Control tasks: degraded texts, and where controls go among a rater's real tasks."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+
+import regex
+
+STANDARD_MIX = {"bad_reference": 14, "repeat": 3, "reference": 3}
+"""Controls in 100 tasks. Each is a second look at one of the rater's own real tasks."""
+WRITTEN_MIX = {"gold": 10, "attention": 10}
+"""The same for what a researcher wrote, for as long as the rater has not seen it all."""
+LARGEST_SHARE = 0.2
+PARTNER_DISTANCE = 10
+
+# The chance that a place takes a control which is due. Below 1, so that there is no rhythm.
+_EAGERNESS = 0.5
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+_CHARACTER = regex.compile(_UNSPACED)
+_TOKEN = regex.compile(rf"(?={_UNSPACED})\X|(?:(?!{_UNSPACED}|\s)\X)+")
+_SPAN_BY_WORDS = ((1, 1), (5, 2), (8, 3), (15, 4), (20, 5))
+
+
+def span_length(words: int) -> int:
+    """How many words to replace in a text of this many."""
+    return next((span for most, span in _SPAN_BY_WORDS if words <= most), max(6, words // 4))
+
+
+def degrade(text: str, donors: Iterable[str], rng: Random) -> str | None:
+    """Replace one span of `text` with a phrase from the first donor that has a different one.
+
+    The result reads well locally but says something else. Both ends of the text, and of the
+    donor, are left alone where they can be, so that no stray capital or full stop gives it away.
+    In scripts without spaces, two characters count as a word. None if nothing can be changed.
+    """
+    tokens = list(_TOKEN.finditer(text))
+    if not tokens:
+        return None
+    unspaced = sum(bool(_CHARACTER.match(token[0])) for token in tokens) * 2 > len(tokens)
+    per_word = 2 if unspaced else 1
+    length = min(len(tokens), per_word * span_length(max(1, len(tokens) // per_word)))
+    start, end = _inner_span(tokens, length, rng)
+    fallback = None
+    for donor in donors:
+        offered = list(_TOKEN.finditer(donor))
+        if not offered:
+            continue
+        first, last = _inner_span(offered, min(length, len(offered)), rng)
+        phrase = " ".join(donor[first:last].split())
+        if phrase.casefold() == " ".join(text[start:end].split()).casefold():
+            continue
+        degraded = text[:start] + phrase + text[end:]
+        if len(offered) >= length:
+            return degraded
+        fallback = fallback or degraded
+    return fallback
+
+
+def _inner_span(tokens: Sequence[regex.Match[str]], length: int, rng: Random) -> tuple[int, int]:
+    spare = len(tokens) - length
+    first = rng.randint(1, spare - 1) if spare >= 2 else spare
+    return tokens[first].start(), tokens[first + length - 1].end()
+
+
+@dataclass(frozen=True)
+class Step:
+    """One place in a rater's queue."""
+
+    kind: str
+    partner: int | None = None
+    """The place, from 0, of the real task that this control shows again."""
+
+
+def mix_controls(
+    real_tasks: int,
+    mix: Mapping[str, int],
+    rng: Random,
+    *,
+    served: Mapping[str, int] | None = None,
+    unpaired: Iterable[int] = (),
+    stock: Mapping[str, int] | None = None,
+    share: float = LARGEST_SHARE,
+) -> list[Step]:
+    """Continue a queue with `real_tasks` more real tasks, and controls at random among them.
+
+    `served` counts the queue so far by kind, and `unpaired` gives the places of its real tasks
+    that no control shows yet. `stock` is how many of a written kind exist. Wherever the rater
+    stops, controls are at most `share` of what they did; the last step is always real.
+    """
+    counts = Counter(served or {})
+    free = sorted(unpaired)
+    steps: list[Step] = []
+    while real_tasks:
+        place = counts.total()
+        far = [earlier for earlier in free if place - earlier >= PARTNER_DISTANCE]
+        wanted = {
+            kind: weight
+            for kind, weight in mix.items()
+            if (far if kind in STANDARD_MIX else counts[kind] < (stock or {}).get(kind, 0))
+        }
+        # Kinds that ran out keep their share, or they would hold back the others for ever.
+        allowed = min(share, sum(mix.values()) / 100) * (place + 1)
+        due = [kind for kind, weight in wanted.items() if counts[kind] < weight * (place + 1) / 100]
+        if due and place - counts["real"] + 1 <= allowed + 1e-9 and rng.random() < _EAGERNESS:
+            kind = min(due, key=lambda kind: (counts[kind] + rng.random()) / wanted[kind])
+            step = Step(kind, rng.choice(far) if kind in STANDARD_MIX else None)
+            if step.partner is not None:
+                free.remove(step.partner)
+        else:
+            step = Step("real")
+            free.append(place)
+            real_tasks -= 1
+        counts[step.kind] += 1
+        steps.append(step)
+    return steps
