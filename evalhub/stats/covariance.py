@@ -1,0 +1,233 @@
+"""Linear algebra of a mixed model with two nested terms and any number of crossed ones.
+
+In units of the residual variance, the scores' covariance is H = I + Σ ratio · Z Z' over the
+random terms. Outputs lie within items, so their part of H has an inverse in closed form. What is
+left, the *core* (raters, documents, their interactions, and the fixed effects), is one symmetric
+system C. A small core is inverted. A large one is solved by conjugate gradients, and its traces
+are estimated from a few seeded probes.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+
+from evalhub.stats.codes import Codes, Floats, count, group_of, indicator
+
+LARGEST_INVERTED_CORE = 2500
+# Below this many entries, sparse matrices cost more in overhead than they save.
+_LARGEST_DENSE_TABLE = 60_000
+_PROBES = 6
+_SOLVER_TOLERANCE = 1e-7
+_PROBE_TOLERANCE = 1e-4
+
+Matrix = Any
+"""A dense or a sparse array."""
+
+
+class Layout:
+    """Which judgment belongs to which level of each term: all that the variances leave alone."""
+
+    def __init__(
+        self,
+        fixed: sparse.csr_array,
+        items: Codes,
+        outputs: Codes,
+        crossed: Mapping[str, Codes],
+    ) -> None:
+        self.rows, self.fixed_size = fixed.shape
+        self.outputs = outputs
+        self.output_items = group_of(outputs, items)
+        self.output_sizes = np.bincount(outputs).astype(float)
+        self.codes = {"item": items, "output": outputs, **crossed}
+        self.sums = {name: indicator(codes) for name, codes in self.codes.items()}
+        self.item_sums = indicator(self.output_items)
+        ends = np.cumsum([self.fixed_size, *map(count, crossed.values())])
+        self.spans = {name: slice(ends[k], ends[k + 1]) for k, name in enumerate(crossed)}
+        self.size = int(ends[-1])
+        self.core_sums = sparse.vstack([fixed.T, *(self.sums[name] for name in crossed)], "csr")
+        self.core = self.core_sums.T.tocsr()
+        self.gram: Matrix = self.core_sums @ self.core
+        self.core_by_output: Matrix = self.sums["output"] @ self.core
+        if len(self.output_sizes) * self.size <= _LARGEST_DENSE_TABLE:
+            self.gram, self.core_by_output = _dense(self.gram), _dense(self.core_by_output)
+
+    def covariance(self, ratios: Mapping[str, float]) -> "Covariance":
+        kind = _Inverted if self.size <= LARGEST_INVERTED_CORE else _Iterative
+        return kind(self, ratios)
+
+
+class Covariance(ABC):
+    """H at given variance ratios. P is its inverse with the fixed effects projected out."""
+
+    def __init__(self, layout: Layout, ratios: Mapping[str, float]) -> None:
+        self.layout = layout
+        self.ratios = ratios
+        output_ratio, item_ratio = ratios.get("output", 0.0), ratios.get("item", 0.0)
+        self.kept = 1 / (1 + output_ratio * layout.output_sizes)
+        self.item_sizes = layout.item_sums @ (self.kept * layout.output_sizes)
+        self.output_pull = output_ratio * self.kept
+        self.item_pull = item_ratio / (1 + item_ratio * self.item_sizes)
+        self.core_by_item = layout.item_sums @ _scale_rows(layout.core_by_output, self.kept)
+        self.scale = np.ones(layout.size)
+        for name, span in layout.spans.items():
+            self.scale[span] = np.sqrt(ratios[name])
+        self.prior = (np.arange(layout.size) >= layout.fixed_size).astype(float)
+
+    @abstractmethod
+    def solve(self, right: Floats) -> Floats:
+        """C⁻¹ times each column."""
+
+    @abstractmethod
+    def traces(self) -> dict[str, float]:
+        """The trace of Z'PZ for each term."""
+
+    def project(self, columns: Floats) -> Floats:
+        """P times each column."""
+        return self._absorb(columns - self.layout.core @ self.effects(columns))
+
+    def effects(self, columns: Floats) -> Floats:
+        """The core's estimated effects, fixed ones first, for each column of scores."""
+        return self.scale[:, None] * self.solve(self._to_core(self._absorb(columns)))
+
+    def weights(self, contrasts: Floats) -> Floats:
+        """Each judgment's weight in the estimate of each contrast of the fixed effects."""
+        right = np.zeros((self.layout.size, contrasts.shape[1]))
+        right[: len(contrasts)] = contrasts
+        return self._absorb(self.layout.core @ (self.scale[:, None] * self.solve(right)))
+
+    def _to_core(self, columns: Floats) -> Floats:
+        return self.scale[:, None] * (self.layout.core_sums @ columns)
+
+    def _absorb(self, columns: Floats) -> Floats:
+        """Multiply by the inverse of the covariance that outputs, items and noise make."""
+        layout, kept = self.layout, self.kept[:, None]
+        by_output = layout.sums["output"] @ columns
+        by_item = self.item_pull[:, None] * (layout.item_sums @ (kept * by_output))
+        effects = self.output_pull[:, None] * by_output + kept * by_item[layout.output_items]
+        return columns - effects[layout.outputs]
+
+
+class _Inverted(Covariance):
+    def __init__(self, layout: Layout, ratios: Mapping[str, float]) -> None:
+        super().__init__(layout, ratios)
+        absorbed = _product(layout.core_by_output, self.output_pull, layout.core_by_output)
+        system = _dense(layout.gram - absorbed)
+        system -= _dense(_product(self.core_by_item, self.item_pull, self.core_by_item))
+        system *= self.scale[:, None]
+        system *= self.scale
+        system[np.diag_indices_from(system)] += self.prior
+        self.factor = linalg.cholesky(system.T, overwrite_a=True, check_finite=False)
+
+    def solve(self, right: Floats) -> Floats:
+        return linalg.cho_solve((self.factor, False), right, check_finite=False)
+
+    def traces(self) -> dict[str, float]:
+        layout = self.layout
+        inverse = linalg.lapack.dpotri(self.factor)[0].T
+        diagonal = inverse.diagonal().copy()
+        inverse += inverse.T
+        np.fill_diagonal(inverse, diagonal)
+        traces = {
+            name: float((1 - diagonal[span]).sum() / self.ratios[name])
+            for name, span in layout.spans.items()
+        }
+        inverse *= self.scale[:, None]
+        inverse *= self.scale
+
+        def explained(left: Matrix, weights: Floats, right: Matrix) -> float:
+            return float(np.vdot(inverse, _dense(_product(left, weights, right))))
+
+        by_output, by_item, pull = layout.core_by_output, self.core_by_item, self.item_pull
+        if "item" in self.ratios:
+            left = 1 - pull * self.item_sizes
+            traces["item"] = left @ self.item_sizes - explained(by_item, left**2, by_item)
+        if "output" in self.ratios:
+            sizes = self.kept * layout.output_sizes
+            squares = layout.item_sums @ sizes**2
+            mixed = _scale_rows(by_item, pull * squares) - 2 * (
+                layout.item_sums @ _scale_rows(by_output, sizes * self.kept)
+            )
+            traces["output"] = (
+                sizes.sum()
+                - pull @ squares
+                - explained(by_output, self.kept**2, by_output)
+                - explained(by_item, pull, mixed)
+            )
+        return traces
+
+
+class _Iterative(Covariance):
+    def __init__(self, layout: Layout, ratios: Mapping[str, float]) -> None:
+        super().__init__(layout, ratios)
+        by_output, by_item = sparse.csr_array(layout.core_by_output), self.core_by_item
+        self.absorbed = sparse.vstack(
+            [
+                _scale_rows(by_output, np.sqrt(self.output_pull)),
+                _scale_rows(sparse.csr_array(by_item), np.sqrt(self.item_pull)),
+            ],
+            "csr",
+        )
+        own = layout.gram.diagonal() - self.absorbed.power(2).sum(axis=0)
+        self.diagonal = self.scale**2 * own + self.prior
+
+    def solve(self, right: Floats, tolerance: float = _SOLVER_TOLERANCE) -> Floats:
+        # SciPy's solver takes one column at a time, which is several times slower here.
+        solution, residual = np.zeros_like(right), right.copy()
+        direction = residual / self.diagonal[:, None]
+        size = _dots(residual, direction)
+        target = tolerance**2 * size
+        while (unsolved := size > target).any():
+            image = self._times(direction)
+            step = np.where(unsolved, size, 0) / np.where(unsolved, _dots(direction, image), 1)
+            solution += step * direction
+            residual -= step * image
+            downhill = residual / self.diagonal[:, None]
+            previous, size = size, _dots(residual, downhill)
+            direction *= size / np.where(unsolved, previous, np.inf)
+            direction += downhill
+        return solution
+
+    def traces(self) -> dict[str, float]:
+        traces = {}
+        for name in self.ratios:
+            codes = self.layout.codes[name]
+            probes = _probes(count(codes))[codes]
+            absorbed = self._absorb(probes)
+            right = self._to_core(absorbed)
+            explained = np.vdot(right, self.solve(right, _PROBE_TOLERANCE))
+            traces[name] = float(np.vdot(probes, absorbed) - explained)
+        return traces
+
+    def _times(self, columns: Floats) -> Floats:
+        scaled = self.scale[:, None] * columns
+        image = self.layout.gram @ scaled - self.absorbed.T @ (self.absorbed @ scaled)
+        return self.scale[:, None] * image + self.prior[:, None] * columns
+
+
+def _probes(levels: int) -> Floats:
+    """Columns whose outer products add up to the identity: exactly if few levels, else nearly."""
+    if levels <= 4 * _PROBES:
+        return np.eye(levels)
+    return np.random.default_rng(0).choice([-1.0, 1.0], (levels, _PROBES)) / np.sqrt(_PROBES)
+
+
+def _dots(left: Floats, right: Floats) -> Floats:
+    return np.einsum("ij,ij->j", left, right)
+
+
+def _scale_rows(matrix: Matrix, weights: Floats) -> Matrix:
+    if not sparse.issparse(matrix):
+        return weights[:, None] * matrix
+    data = matrix.data * np.repeat(weights, np.diff(matrix.indptr))
+    return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def _product(left: Matrix, weights: Floats, right: Matrix) -> Matrix:
+    return _scale_rows(left, weights).T @ right
+
+
+def _dense(matrix: Matrix) -> Floats:
+    return matrix.toarray(order="C") if sparse.issparse(matrix) else matrix

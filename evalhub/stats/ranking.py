@@ -1,0 +1,233 @@
+"""A ranking of systems: tests between them, clusters and rank ranges."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from evalhub.stats.codes import Codes, Column, Floats
+
+SIGNIFICANCE = 0.05
+Clusters = tuple[tuple[Any, ...], ...]
+
+
+@dataclass(frozen=True)
+class SystemScore:
+    """One system's estimate with its 95% interval. `reason` explains any figure that is None."""
+
+    name: Any
+    score: float
+    low: float | None
+    high: float | None
+    n: int
+    cluster: int
+    rank_range: tuple[int, int]
+    raw: float | None = None
+    """The mean on the raters' scale, where `score` is on another."""
+    standard_error: float | None = None
+    df: float | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`a` minus `b`, where `a` is ranked higher. `reason` explains any figure that is None."""
+
+    a: Any
+    b: Any
+    difference: float | None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+    significant: bool = False
+    standard_error: float | None = None
+    df: float | None = None
+    effect_size: float | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class RaterChange:
+    """The clusters without one rater. They are approximate unless `refitted`."""
+
+    rater: Any
+    clusters: Clusters
+    best: Any
+    refitted: bool
+
+
+@dataclass(frozen=True)
+class Stability:
+    """Which of the `raters`, left out one at a time, change the `clusters`."""
+
+    raters: int
+    refitted: int
+    clusters: Clusters
+    changes: tuple[RaterChange, ...]
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Systems, best first, and every pair of them."""
+
+    method: str
+    systems: tuple[SystemScore, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    warnings: tuple[str, ...] = ()
+    variances: Mapping[str, float] = field(default_factory=dict)
+    stability: Stability | None = None
+
+    @property
+    def clusters(self) -> Clusters:
+        """The names in each cluster, best cluster first."""
+        return _named([s.name for s in self.systems], [s.cluster for s in self.systems])
+
+
+@dataclass(frozen=True)
+class Errors:
+    """Sampling variances and their degrees of freedom, as square matrices over the systems.
+
+    The diagonal is about each score, the rest about differences. `reasons` holds the entries
+    that the design cannot support, by their two indices in rising order.
+    """
+
+    variance: Floats
+    df: Floats
+    reasons: Mapping[tuple[int, int], str] = field(default_factory=dict)
+
+
+def difference_variances(covariance: Floats) -> Floats:
+    """Turn the scores' covariance matrix into the layout of `Errors.variance`."""
+    own = covariance.diagonal()
+    return np.maximum(np.add.outer(own, own) - 2 * covariance, 0) + np.diag(own)
+
+
+def holm(p_values: Column) -> Floats:
+    """Holm's step-down adjustment, which bounds the chance of any false difference."""
+    p = np.asarray(p_values, dtype=float)
+    order = np.argsort(p, kind="stable")
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1.0)
+
+
+def cluster_numbers(beats: NDArray[np.bool_]) -> list[int]:
+    """Clusters of systems sorted best first, cut where every one above beats every one below."""
+    cuts = [bool(beats[:place, place:].all()) for place in range(len(beats))]
+    return np.cumsum(cuts).tolist()
+
+
+def rank_ranges(beats: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """From losses + 1 to systems - wins."""
+    return [
+        (int(losses) + 1, len(beats) - int(wins))
+        for losses, wins in zip(beats.sum(axis=0), beats.sum(axis=1), strict=True)
+    ]
+
+
+def best_first(scores: Floats, higher_is_better: bool = True) -> Codes:
+    """The order of the systems. Scores equal but for rounding keep the order of their names."""
+    scale = np.abs(scores).max(initial=0.0) or 1.0
+    return np.argsort(np.round(scores / scale, 9) * (-1 if higher_is_better else 1), kind="stable")
+
+
+def build_ranking(
+    method: str,
+    names: Sequence[Any] | NDArray[Any],
+    scores: Floats,
+    counts: Codes,
+    errors: Errors,
+    *,
+    higher_is_better: bool = True,
+    bounds: tuple[float | None, float | None] | None = None,
+    spread: float | None = None,
+) -> Ranking:
+    """Rank estimates by t tests with Holm's adjustment. Effect sizes are in units of `spread`."""
+    order = best_first(scores, higher_is_better)
+    p, adjusted = _tests(scores, errors)
+    beats = _beats(adjusted, order)
+    margins = special.stdtrit(errors.df, 1 - SIGNIFICANCE / 2) * np.sqrt(errors.variance)
+
+    def bounded(value: float) -> float:
+        return float(np.clip(value, *(bounds or (None, None))))
+
+    def systems() -> Iterator[SystemScore]:
+        for i, cluster, ranks in zip(
+            order, cluster_numbers(beats), rank_ranges(beats), strict=True
+        ):
+            reason = errors.reasons.get((i, i), "")
+            yield SystemScore(
+                name=names[i],
+                score=bounded(scores[i]),
+                low=None if reason else bounded(scores[i] - margins[i, i]),
+                high=None if reason else bounded(scores[i] + margins[i, i]),
+                n=int(counts[i]),
+                cluster=cluster,
+                rank_range=ranks,
+                standard_error=None if reason else float(np.sqrt(errors.variance[i, i])),
+                df=None if reason else float(errors.df[i, i]),
+                reason=reason,
+            )
+
+    def compare(a: int, b: int) -> Comparison:
+        difference = float(scores[a] - scores[b])
+        if reason := errors.reasons.get((min(a, b), max(a, b))):
+            return Comparison(names[a], names[b], difference, reason=reason)
+        return Comparison(
+            a=names[a],
+            b=names[b],
+            difference=difference,
+            low=float(difference - margins[a, b]),
+            high=float(difference + margins[a, b]),
+            p=float(p[a, b]),
+            p_adjusted=float(adjusted[a, b]),
+            significant=bool(adjusted[a, b] < SIGNIFICANCE),
+            standard_error=float(np.sqrt(errors.variance[a, b])),
+            df=float(errors.df[a, b]),
+            effect_size=difference / spread if spread else None,
+        )
+
+    return Ranking(
+        method, tuple(systems()), tuple(compare(a, b) for a, b in combinations(order, 2))
+    )
+
+
+def clusters_of(
+    names: NDArray[Any], scores: Floats, errors: Errors, higher_is_better: bool
+) -> Clusters:
+    """The clusters that `build_ranking` would give, without the rest."""
+    order = best_first(scores, higher_is_better)
+    return _named(list(names[order]), cluster_numbers(_beats(_tests(scores, errors)[1], order)))
+
+
+def same_clusters(first: Clusters, second: Clusters) -> bool:
+    return list(map(set, first)) == list(map(set, second))
+
+
+def _named(names: Sequence[Any], numbers: Sequence[int]) -> Clusters:
+    clusters: dict[int, list[Any]] = {}
+    for name, number in zip(names, numbers, strict=True):
+        clusters.setdefault(number, []).append(name)
+    return tuple(map(tuple, clusters.values()))
+
+
+def _tests(scores: Floats, errors: Errors) -> tuple[Floats, Floats]:
+    """Two-sided p-values, plain and adjusted; 1 for pairs that cannot be tested."""
+    tested = np.triu(errors.variance > 0, k=1)
+    for pair in errors.reasons:
+        tested[pair] = False
+    a, b = np.nonzero(tested)
+    t = np.abs(scores[a] - scores[b]) / np.sqrt(errors.variance[a, b])
+    p, adjusted = np.ones((2, *tested.shape))
+    p[a, b] = p[b, a] = 2 * special.stdtr(errors.df[a, b], -t)
+    adjusted[a, b] = adjusted[b, a] = holm(p[a, b])
+    return p, adjusted
+
+
+def _beats(adjusted: Floats, order: Codes) -> NDArray[np.bool_]:
+    return np.triu(adjusted[np.ix_(order, order)] < SIGNIFICANCE, k=1)

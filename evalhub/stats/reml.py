@@ -1,0 +1,147 @@
+"""Variance components by restricted maximum likelihood, in average-information steps."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, optimize
+
+from evalhub.i18n import _
+from evalhub.progress import Progress, no_progress
+from evalhub.stats.codes import Codes, Floats, count, cross
+from evalhub.stats.covariance import Covariance, Layout
+
+_MOST_STEPS = 60
+# A step that promises less log-likelihood than this moves no variance by 1% of its own error.
+_SETTLED = 1e-5
+# Variances are searched on scores of variance 1. A term's trace is divided by its variance, which
+# therefore stops just short of 0.
+_ZERO = 1e-9
+_LEAST_NOISE = 1e-5
+
+
+@dataclass(frozen=True)
+class Components:
+    """The fitted variances, `residual` last, and how well they are known."""
+
+    variances: dict[str, float]
+    sampling: Floats
+    """The estimates' own covariance matrix, with zeros for those at their bound."""
+    covariance: Covariance
+    converged: bool
+
+
+@dataclass(frozen=True)
+class _Point:
+    variances: Floats
+    gradient: Floats
+    information: Floats
+    covariance: Covariance
+
+
+def separable(terms: Mapping[str, Codes], fixed: Sequence[Codes]) -> list[str]:
+    """The terms that the design can tell from the noise, the fixed factors and those before."""
+    kept: list[str] = []
+    for name, codes in terms.items():
+        levels = count(codes)
+        twins = (terms[other] for other in kept if count(terms[other]) == levels)
+        wider = (factor for factor in fixed if count(factor) >= levels)
+        if levels < len(codes) and not any(
+            count(cross(codes, other)) == count(other) for other in (*twins, *wider)
+        ):
+            kept.append(name)
+    return kept
+
+
+def estimate_components(
+    values: Floats, layout: Layout, terms: Sequence[str], progress: Progress = no_progress
+) -> Components:
+    """Fit the variances of `terms`. The values must vary, and outnumber the fixed effects."""
+    unit = values.var()
+    scores = (values - values.mean()) / np.sqrt(unit)
+    floor = np.append(np.full(len(terms), _ZERO), _least_noise(scores))
+    start = np.maximum(np.append(np.full(len(terms), 0.5 / (len(terms) + 1)), 0.5), floor)
+    point = _evaluate(scores, layout, terms, start)
+    stage = _("Fitting the mixed model")
+    for done in range(_MOST_STEPS):
+        step = _bounded_step(point, floor)
+        promise = point.gradient @ step
+        if promise < _SETTLED:
+            break
+        progress(stage, done, max(done + 2, 8))
+        point = _advance(scores, layout, terms, point, step)
+    progress(stage, 1, 1)
+
+    free = point.variances > 2 * floor
+    free[-1] = True
+    sampling = np.zeros_like(point.information)
+    sampling[np.ix_(free, free)] = _pseudo_inverse(point.information[np.ix_(free, free)])
+    variances = np.where(free, point.variances, 0.0) * unit
+    return Components(
+        variances=dict(zip([*terms, "residual"], variances.tolist(), strict=True)),
+        sampling=sampling * unit**2,
+        covariance=point.covariance,
+        converged=bool(promise < 1000 * _SETTLED),
+    )
+
+
+def _least_noise(scores: Floats) -> float:
+    """Raters who never disagree do not prove that there is no noise.
+
+    Allow what one judgment would add by differing by one step of the scale.
+    """
+    gaps = np.diff(np.unique(scores))
+    return max(float(gaps.min()) ** 2 / len(scores), _LEAST_NOISE)
+
+
+def _evaluate(scores: Floats, layout: Layout, terms: Sequence[str], variances: Floats) -> _Point:
+    noise = variances[-1]
+    ratios = variances[:-1] / noise
+    covariance = layout.covariance(dict(zip(terms, ratios, strict=True)))
+    residuals = covariance.project(scores[:, None])[:, 0] / noise
+    working = np.column_stack(
+        [*((layout.sums[name] @ residuals)[layout.codes[name]] for name in terms), residuals]
+    )
+    by_name = covariance.traces()
+    traces = np.array([by_name[name] for name in terms])
+    traces = np.append(traces, layout.rows - layout.fixed_size - ratios @ traces) / noise
+    information = working.T @ covariance.project(working) / (2 * noise)
+    gradient = (residuals @ working - traces) / 2
+    return _Point(variances, gradient, (information + information.T) / 2, covariance)
+
+
+def _bounded_step(point: _Point, floor: Floats) -> Floats:
+    """The Newton step that keeps every variance at or above its floor."""
+    # Average information vanishes for a term whose effects are all 0. The ridge sends it down.
+    scale = np.sqrt(np.maximum(point.information.diagonal(), 0) + 1e-6)
+    information = point.information / np.outer(scale, scale) + 1e-7 * np.eye(len(scale))
+    root = linalg.cholesky(information)
+    room = (point.variances - floor) * scale
+    target = root @ room + linalg.solve_triangular(root, point.gradient / scale, trans="T")
+    return (optimize.nnls(root, target)[0] - room) / scale
+
+
+def _advance(
+    scores: Floats, layout: Layout, terms: Sequence[str], point: _Point, step: Floats
+) -> _Point:
+    """Take the step, shortened while the slope at its end shows that it overshot."""
+    # Near 0 the likelihood is far from quadratic, and a variance sent there early crawls back.
+    falling = step < 0
+    keep = np.where(point.gradient * step > 1, 0.1, 0.0)
+    keep[-1] = 0.1
+    step = np.where(falling, np.maximum(step, (keep - 1) * point.variances), step)
+    slope = point.gradient @ step
+    for _attempt in range(6):
+        reached = _evaluate(scores, layout, terms, point.variances + step)
+        end_slope = reached.gradient @ step
+        if end_slope > -0.6 * abs(slope):
+            break
+        share = max(float(abs(slope) / (abs(slope) - end_slope)), 0.4)
+        step, slope = share * step, share * slope
+    return reached
+
+
+def _pseudo_inverse(information: Floats) -> Floats:
+    scale = np.sqrt(np.maximum(information.diagonal(), 0) + 1e-12)
+    outer = np.outer(scale, scale)
+    return linalg.pinvh(information / outer, atol=1e-8) / outer

@@ -1,0 +1,166 @@
+"""Who scored what: the terms of the mixed model, and the comparisons that a design supports."""
+
+from dataclasses import dataclass, fields
+from itertools import combinations_with_replacement
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from evalhub.i18n import _
+from evalhub.phrases import phrase
+from evalhub.stats.codes import Codes, Floats, count, cross, group_of, tally
+from evalhub.stats.covariance import Layout
+
+FEW_RATERS = 6
+_PAIRS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One row for each judgment and system. Codes have no gaps; unknown columns are all 0."""
+
+    values: Floats
+    systems: Codes
+    items: Codes
+    raters: Codes
+    outputs: Codes
+    documents: Codes
+    rounds: Codes
+
+    def take(self, rows: Codes | NDArray[np.bool_]) -> "Scores":
+        ids = {field.name: cross(getattr(self, field.name)[rows]) for field in fields(self)[1:]}
+        return Scores(self.values[rows], **ids)
+
+    def terms(self) -> dict[str, Codes]:
+        """Every random term. Of two that group the rows alike, the earlier is fitted."""
+        return {
+            "item": self.items,
+            "output": self.outputs,
+            "rater": self.raters,
+            "rater_system": cross(self.raters, self.systems),
+            "document": self.documents,
+            "document_system": cross(self.documents, self.systems),
+        }
+
+    def layout(self, terms: list[str]) -> Layout:
+        codes = self.terms()
+        crossed = {name: codes[name] for name in terms if name not in ("item", "output")}
+        return Layout(self._fixed(), self.items, self.outputs, crossed)
+
+    def judgments(self) -> Codes:
+        """Number the judgments: rows that copy one for several systems get one number."""
+        if count(self.outputs) == count(cross(self.outputs, self.systems)):
+            return np.arange(len(self.values))
+        answers = cross(
+            self.outputs, self.raters, self.rounds, pd.factorize(self.values, sort=True)[0]
+        )
+        copies = cross(answers, self.systems)
+        return cross(answers, pd.Series(copies).groupby(copies).cumcount().to_numpy())
+
+    def linked(self) -> Codes:
+        """Number the sets of systems that rounds in common join, directly or through others."""
+        rounds = tally(self.systems, self.rounds)
+        return connected_components(rounds @ rounds.T, directed=False)[1]
+
+    def contrasts(self) -> Floats:
+        """A column for each system: its effect plus the mean effect of its set's rounds."""
+        linked, free = self.linked(), self._free_rounds()
+        shares = tally(linked[self.systems], self.rounds).toarray()
+        shares /= shares.sum(axis=1, keepdims=True)
+        return np.vstack([np.eye(len(linked)), shares[linked][:, free].T])
+
+    def _free_rounds(self) -> Codes:
+        """The rounds with an effect of their own: all but the first of each linked set."""
+        sets = group_of(self.rounds, self.linked()[self.systems])
+        return np.delete(np.arange(len(sets)), np.unique(sets, return_index=True)[1])
+
+    def _fixed(self) -> sparse.csr_array:
+        rows = np.arange(len(self.values))
+        systems = tally(rows, self.systems)
+        if not self.rounds.any():
+            return systems
+        return sparse.hstack([systems, tally(rows, self.rounds)[:, self._free_rounds()]], "csr")
+
+
+def in_common(systems: Codes, levels: Codes) -> Floats:
+    """For each two systems, how many levels they share; on the diagonal, how many each has."""
+    seen = tally(systems, levels).sign()
+    return (seen @ seen.T).toarray()
+
+
+def unsupported(scores: Scores) -> dict[tuple[int, int], str]:
+    """The scores (`i, i`) and differences (`i, j`) that can have no interval, with the reason."""
+    items, raters, documents = (
+        in_common(scores.systems, levels)
+        for levels in (scores.items, scores.raters, scores.documents)
+    )
+    linked = scores.linked()
+
+    def confounded(shared: Floats, a: int, b: int) -> bool:
+        return shared[a, a] == shared[b, b] == 1 and not shared[a, b]
+
+    reasons = {}
+    for a, b in combinations_with_replacement(range(len(items)), 2):
+        if min(items[a, a], items[b, b]) < 2:
+            reasons[a, b] = _("An interval needs judgments of at least two items for a system.")
+        elif linked[a] != linked[b]:
+            reasons[a, b] = _(
+                "The systems were judged in different rounds, and no system was judged in both. "
+                "A harsher crowd cannot be told from a worse system."
+            )
+        elif confounded(raters, a, b):
+            reasons[a, b] = _(
+                "Each system was judged by one rater of its own. "
+                "A harsher rater cannot be told from a worse system."
+            )
+        elif confounded(documents, a, b):
+            reasons[a, b] = _(
+                "Each system was judged on one document of its own. "
+                "A harder document cannot be told from a worse system."
+            )
+    return reasons
+
+
+def rater_warnings(raters: int) -> list[str]:
+    if raters == 1:
+        return [_("There is one rater, so the intervals hold for that person's opinion only.")]
+    if raters < FEW_RATERS:
+        return [
+            phrase(
+                "With only %(raters)s raters the intervals can run narrow. "
+                "More raters would help more than more items.",
+                raters=raters,
+            )
+        ]
+    return []
+
+
+def overlap_warnings(scores: Scores, names: NDArray[np.object_]) -> list[str]:
+    """Say which systems are compared across different raters, or across different items."""
+    warnings: list[str] = []
+    if pairs := _apart(scores.systems, scores.raters, names):
+        warnings.append(
+            phrase(
+                "Some systems share no raters (%(pairs)s). Their comparison holds only if raters "
+                "were assigned at random, and it is much less precise.",
+                pairs=pairs,
+            )
+        )
+    if pairs := _apart(scores.systems, scores.items, names):
+        warnings.append(
+            phrase(
+                "Some systems share no items (%(pairs)s). Their comparison holds only if their "
+                "items are equally hard.",
+                pairs=pairs,
+            )
+        )
+    return warnings
+
+
+def _apart(systems: Codes, levels: Codes, names: NDArray[np.object_]) -> str:
+    apart = np.argwhere(np.triu(in_common(systems, levels) == 0))
+    pairs = [f"{names[a]} / {names[b]}" for a, b in apart[:_PAIRS_NAMED]]
+    return ", ".join(pairs + ["…"] * (len(apart) > _PAIRS_NAMED))
