@@ -9,13 +9,13 @@ from typing import Any, Literal
 
 # Plots draw in these colours, which the page swaps for those of its light or dark theme.
 INK, MUTED, GRID = "#1c2127", "#5c6670", "#d9dde2"
-ACCENT, CONTRAST = "#2458c5", "#b4500f"
+ACCENT, CONTRAST = "#0b6a6c", "#b4500f"
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    tone: Literal["plain", "answer", "note", "warning", "quote", "code"] = "plain"
+    tone: Literal["plain", "answer", "note", "warning", "quote"] = "plain"
 
 
 @dataclass(frozen=True)

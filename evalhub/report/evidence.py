@@ -10,6 +10,7 @@ from evalhub.criteria import Criterion
 from evalhub.study import Study
 
 LABEL_LEVELS = ("nominal", "text")
+QUOTED_LENGTH = 800
 
 
 def codes(values: pd.Series | np.ndarray) -> np.ndarray:
@@ -39,6 +40,11 @@ class Evidence:
     @cached_property
     def is_counted(self) -> pd.Series:
         return (self.rows["kind"] == "real") & ~self.rows["excluded"]
+
+    @cached_property
+    def rater_names(self) -> pd.Series:
+        """Each rater's name, by `rater_code`."""
+        return self.rows.drop_duplicates("rater_code").set_index("rater_code")["rater"].sort_index()
 
     def all_rows(self, criterion: Criterion) -> pd.DataFrame:
         """Every answered row, controls and excluded ones too. Numeric values are floats."""
@@ -77,6 +83,22 @@ class Evidence:
 
         return self._remember("outputs", criterion, average)
 
+    @cached_property
+    def texts(self) -> pd.DataFrame:
+        """`text` and `source` by item and system, empty where unknown."""
+        outputs = self.study.outputs.drop_duplicates(["item", "system"]).set_index(
+            ["item", "system"]
+        )
+        return outputs.reindex(columns=["text", "source"]).astype("str").fillna("")
+
+    def quote(self, item: str, system: str) -> dict[str, str]:
+        """An output's `text` and `source`, cut to a length that suits a report."""
+        found = self.texts.reindex([(item, system)]).fillna("").iloc[0]
+        return {
+            name: text if len(text) <= QUOTED_LENGTH else text[:QUOTED_LENGTH] + "…"
+            for name, text in found.items()
+        }
+
     def _remember(
         self, kind: str, criterion: Criterion, make: Callable[[], pd.DataFrame]
     ) -> pd.DataFrame:
@@ -91,6 +113,11 @@ def once(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["system_code"] == screen["system_code"].transform("min")]
 
 
+def first_answers(rows: pd.DataFrame) -> pd.DataFrame:
+    """One answer for each rater and unit: nobody agrees, or votes, with themselves."""
+    return rows.drop_duplicates(["unit_code", "rater_code"])
+
+
 def merit(rows: pd.DataFrame, criterion: Criterion) -> pd.Series:
     """Values that compare across screens: a rank becomes the share of rivals beaten, ties half.
 
@@ -101,6 +128,11 @@ def merit(rows: pd.DataFrame, criterion: Criterion) -> pd.Series:
     screen = rows.groupby(["task_code", "part"], sort=False)["value"]
     rivals = screen.transform("size") - 1
     return (screen.rank(ascending=False) - 1) / rivals.where(rivals > 0)
+
+
+def bounds_of(criterion: Criterion) -> tuple[float, float]:
+    low, high = criterion.minimum, criterion.maximum
+    return float("-inf") if low is None else low, float("inf") if high is None else high
 
 
 def higher_merit_is_better(criterion: Criterion) -> bool:
@@ -118,7 +150,9 @@ def _in_canonical_order(observations: pd.DataFrame) -> pd.DataFrame:
     keys["task"] = _ranked_by_content(observations["task"], content)
     keys["rater"] = _ranked_by_content(observations["rater"], content)
     keys["time"] = pd.factorize(observations["time"], sort=True)[0]
-    priority = ("criterion", "item", "system", "part", "rater", "time", "kind", "value", "task")
+    # Sorting by value would make "a rater's first answer" their lowest, where times are unknown.
+    keys["content"] = content
+    priority = ("criterion", "item", "system", "part", "rater", "time", "content", "task")
     order = np.lexsort([keys[name].to_numpy() for name in reversed(priority)])
     keys = keys.iloc[order].reset_index(drop=True)
     rows = observations.iloc[order].reset_index(drop=True)

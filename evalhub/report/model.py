@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,11 @@ class Report:
 
 
 _DATA_FIELDS = tuple(f.name for f in fields(Report) if f.name not in ("sections", "groups"))
+
+
+def as_json(result: Any) -> Json:
+    """A result of `evalhub.stats`, whose `reason` is null unless something is undefined."""
+    return asdict(result) | {"reason": result.reason or None}
 
 
 def _plain(value: Any, phrases: Json) -> Any:

@@ -1,0 +1,120 @@
+"""How far raters agree with each other and with themselves, on their raw answers."""
+
+from typing import Any
+
+import pandas as pd
+
+from evalhub import stats
+from evalhub.criteria import Criterion
+from evalhub.report.evidence import Evidence, first_answers, once
+from evalhub.report.model import Json, as_json
+from evalhub.report.pairs import output_pairs
+
+HEAT_MAP_RATERS = 15
+DISPUTED_ITEMS = 10
+
+
+def alpha_level(criterion: Criterion) -> Any:
+    return criterion.level if criterion.level in ("interval", "ordinal") else "nominal"
+
+
+def labels_of(rows: pd.DataFrame, criterion: Criterion) -> pd.DataFrame:
+    """One `value` for each `unit_code` and rater. A ranking's units are its pairs of outputs."""
+    return first_answers(output_pairs(rows) if criterion.level == "rank" else once(rows))
+
+
+def agreement(evidence: Evidence, criterion: Criterion, labels: pd.DataFrame) -> Json:
+    units, raters, values = labels["unit_code"], labels["rater_code"], labels["value"]
+    level = alpha_level(criterion)
+    figures = {"alpha": _figure(stats.krippendorff_alpha(units, values, level), level=level)}
+    if criterion.level == "ordinal":
+        for other in ("nominal", "interval"):
+            alpha = stats.krippendorff_alpha(units, values, other)
+            figures[f"alpha_{other}"] = _figure(alpha, level=other)
+    if criterion.level != "interval":
+        figures["fleiss_kappa"] = _figure(stats.fleiss_kappa(units, values))
+        figures["cohen_kappa"] = _figure(stats.cohen_kappa(units, raters, values))
+    if criterion.level == "ordinal":
+        weighted = stats.cohen_kappa(units, raters, values, weights="quadratic")
+        figures["weighted_kappa"] = _figure(weighted, weights="quadratic")
+    rows = evidence.all_rows(criterion)
+    with_repeats = rows[rows["kind"].isin(["real", "repeat"]) & ~rows["excluded"]]
+    if criterion.level == "rank":
+        return _ranking_kappas(with_repeats, evidence.design.method == "wmt") | figures
+    return figures | _within_raters(once(with_repeats), criterion)
+
+
+def _ranking_kappas(rows: pd.DataFrame, wmt: bool) -> Json:
+    pairs = output_pairs(rows, as_shown=wmt)
+
+    def kappa(pairs: pd.DataFrame, within: bool) -> Json:
+        columns = (
+            pairs[name] for name in ("item_code", "rater_code", "first", "second", "outcome")
+        )
+        return _figure(stats.ranking_kappa(*columns, within=within, wmt=wmt))
+
+    real = pairs[pairs["kind"] == "real"]
+    return {"pairwise_kappa": kappa(real, False), "intra_kappa": kappa(pairs, True)}
+
+
+def _within_raters(rows: pd.DataFrame, criterion: Criterion) -> Json:
+    units, raters, values = rows["unit_code"], rows["rater_code"], rows["value"]
+    if criterion.level != "interval":
+        return {"intra_kappa": _figure(stats.fleiss_kappa(units, values, within_raters=raters))}
+    alpha = stats.krippendorff_alpha(units, values, "interval", within_raters=raters)
+    return {"intra_alpha": _figure(alpha, level="interval")}
+
+
+def _figure(estimate: Any, **more: str) -> Json:
+    band = None if estimate.value is None else stats.agreement_band(estimate.value)
+    return as_json(estimate) | {"band": band} | more
+
+
+def rater_pairs(evidence: Evidence, criterion: Criterion, labels: pd.DataFrame) -> Json:
+    """Agreement between each two of the raters who share the most units with others."""
+    shared = labels[labels.duplicated("unit_code", keep=False)]
+    sizes = shared.groupby("rater_code").size().sort_values(ascending=False, kind="stable")
+    shown = shared[shared["rater_code"].isin(sizes.index[:HEAT_MAP_RATERS])]
+    columns = shown["unit_code"], shown["rater_code"], shown["value"]
+    if criterion.level == "interval":
+        statistic, pairs = "correlation", stats.rater_pair_correlations(*columns)
+    elif criterion.level == "ordinal":
+        statistic, pairs = "weighted_kappa", stats.rater_pair_kappas(*columns, weights="quadratic")
+    else:
+        statistic, pairs = "cohen_kappa", stats.rater_pair_kappas(*columns)
+    names = evidence.rater_names
+    pairs = pairs.assign(a=pairs["a"].map(names), b=pairs["b"].map(names))
+    return {
+        "statistic": statistic,
+        "raters": names[sizes.index[:HEAT_MAP_RATERS]].tolist(),
+        "n_raters": len(sizes),
+        "pairs": pairs.to_dict("records"),
+    }
+
+
+def disputed(evidence: Evidence, criterion: Criterion, labels: pd.DataFrame) -> list[Json]:
+    """The units on which raters differ most, with their answers."""
+    found = stats.disagreement(labels["unit_code"], labels["value"], alpha_level(criterion))
+    worst = found[found["disagreement"] > 0].head(DISPUTED_ITEMS)
+    rows = evidence.counted(criterion)
+    entries = []
+    for unit, disagreement in zip(worst["item"], worst["disagreement"], strict=True):
+        answers = labels[labels["unit_code"] == unit]
+        if criterion.level == "rank":
+            first, second = (
+                rows[rows["unit_code"] == answers[side].iloc[0]] for side in ("first", "second")
+            )
+            entry = _described(first, evidence) | {"versus": _described(second, evidence)}
+        else:
+            entry = _described(rows[rows["unit_code"] == unit], evidence)
+        counts = answers["value"].value_counts().sort_index()
+        votes = [{"value": value, "n": n} for value, n in counts.items()]
+        entries.append(entry | {"n": len(answers), "disagreement": disagreement, "answers": votes})
+    return entries
+
+
+def _described(rows: pd.DataFrame, evidence: Evidence) -> Json:
+    row = rows.iloc[0]
+    systems = sorted(set(rows["system"]) - {""})
+    place = {"item": row["item"], "part": row["part"], "systems": systems}
+    return place | evidence.quote(row["item"], row["system"])

@@ -1,0 +1,70 @@
+"""Warnings: what a reader must know before quoting the figures."""
+
+from collections.abc import Iterable, Iterator
+
+from evalhub.criteria import Criterion
+from evalhub.report.evidence import Evidence
+from evalhub.report.gold import method_applies
+from evalhub.report.model import Json, Report
+from evalhub.report.phrases import phrase
+
+NAMES_LISTED = 5
+
+
+def listed(names: Iterable[str]) -> str:
+    given = list(names)
+    return ", ".join(given[:NAMES_LISTED]) + (", …" if len(given) > NAMES_LISTED else "")
+
+
+def study_warnings(evidence: Evidence, report: Report) -> list[str]:
+    """Every warning once. One that holds for only some criteria names them."""
+    warnings = list(evidence.design.warnings)
+    if evidence.design.simulated:
+        warnings.insert(
+            0, phrase("The raters of this study are simulated: no person made these judgments.")
+        )
+    judged = set(evidence.rows.loc[evidence.is_counted, "system"].unique())
+    waiting = sorted(set(evidence.study.outputs["system"].unique()) - judged - {""})
+    if judged and waiting:
+        warnings.append(
+            phrase("No counted judgments yet, so not ranked: %(systems)s.", systems=listed(waiting))
+        )
+    concerned: dict[str, list[str]] = {}
+    for result in report.criteria.values():
+        for warning in result["warnings"]:
+            concerned.setdefault(warning, []).append(result["label"])
+    ranked = sum(bool(result["systems"]) for result in report.criteria.values())
+    for warning, labels in concerned.items():
+        if len(labels) < ranked:
+            warning = phrase("%(criteria)s: %(warning)s", criteria=listed(labels), warning=warning)
+        warnings.append(warning)
+    return list(dict.fromkeys(warnings))
+
+
+def criterion_warnings(evidence: Evidence, criterion: Criterion, result: Json) -> Iterator[str]:
+    design = evidence.design
+    if not method_applies(design.gold, criterion) and result["n"]:
+        yield phrase(
+            "The gold method %(asked)s does not suit answers of this kind, so %(used)s was used.",
+            asked=design.gold,
+            used=result["gold"]["method"],
+        )
+    if not result["systems"]:
+        return
+    if design.method == "wmt" and not result["method"]["name"].startswith("wmt"):
+        yield phrase("WMT has no recipe for answers of this kind, so the default method was used.")
+    if (result["with_excluded"] or {}).get("same_clusters") is False:
+        yield phrase(
+            "The clusters are different when the excluded raters are counted. Report both rankings."
+        )
+    yield from _diagnosis_warnings(result.get("diagnosis", {}))
+
+
+def _diagnosis_warnings(diagnosis: Json) -> Iterator[str]:
+    position = diagnosis.get("position_bias", {})
+    if position.get("value") is not None and not position["low"] <= 0.5 <= position["high"]:
+        yield phrase(
+            "Order on the screen mattered: the output shown earlier won %(share)s of untied pairs."
+            " This biases the ranking unless the order was shuffled.",
+            share=f"{position['value']:.0%}",
+        )

@@ -1,0 +1,192 @@
+"""Where a ranking comes from: kinds of item, single outputs, single raters, length and order."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import t as student
+
+from evalhub.criteria import Criterion
+from evalhub.report.evidence import Evidence, higher_merit_is_better, merit, once
+from evalhub.report.model import Json
+from evalhub.report.pairs import pairs_within, screens
+from evalhub.report.phrases import phrase, undefined
+from evalhub.report.ranking import plain_means, rank, raw_rises, system_rows
+from evalhub.stats.ranking import Ranking
+
+MOST_TAGS = 8
+MOST_TESTED_VALUES = 12
+MOST_LISTED_VALUES = 40
+LOSSES_SHOWN = 3
+FEWEST_ITEMS_FOR_BIAS = 10
+
+
+def by_tag(evidence: Evidence, criterion: Criterion, rows: pd.DataFrame) -> Json:
+    """For each tag, the ranking within each of its values. Many values get plain means only."""
+    rows = rows[rows["kind"] == "real"]
+    names = [*evidence.design.tags, "document", "round"]
+    tags = {name: _tag_values(rows[name]) for name in names if name in rows}
+    lengths = _item_lengths(evidence)
+    if len(lengths) >= 3 * FEWEST_ITEMS_FOR_BIAS:
+        tags.setdefault("length", _thirds(rows["item"].map(lengths)))
+    usable = {name: values for name, values in tags.items() if _divides(values, rows)}
+    fewest_first = sorted(usable, key=lambda name: (usable[name].nunique(), name))
+    return {
+        name: _within_values(evidence, criterion, rows, usable[name])
+        for name in fewest_first[:MOST_TAGS]
+    }
+
+
+def _tag_values(column: pd.Series) -> pd.Series:
+    values = column.astype("str").replace("", None).astype("category")
+    numbers = pd.to_numeric(values.cat.categories, errors="coerce")
+    if len(numbers) > MOST_TESTED_VALUES and numbers.notna().all() and column.name != "document":
+        return _thirds(pd.to_numeric(values.astype("str")))
+    return values
+
+
+def _thirds(numbers: pd.Series) -> pd.Series:
+    cuts = np.unique(numbers.quantile([1 / 3, 2 / 3], interpolation="lower").dropna())
+    third = pd.Series(np.searchsorted(cuts, numbers), index=numbers.index).where(numbers.notna())
+    ends = numbers.groupby(third).agg(["min", "max"])
+    names = {key: f"{low:g}–{high:g}" for key, low, high in ends.itertuples()}
+    return third.map(names).astype(pd.CategoricalDtype(list(dict.fromkeys(names.values()))))
+
+
+def _item_lengths(evidence: Evidence) -> pd.Series:
+    """Characters in the source, or else the mean length of the item's outputs."""
+    sources = evidence.texts["source"].str.len()
+    lengths = sources if sources.any() else _output_lengths(evidence)
+    return lengths[lengths > 0].groupby(level="item").mean().round()
+
+
+def _output_lengths(evidence: Evidence) -> pd.Series:
+    outputs = evidence.study.outputs.drop_duplicates(["item", "system"]).set_index(
+        ["item", "system"]
+    )
+    if "length" in outputs:
+        return outputs["length"].astype(float)
+    lengths = evidence.texts["text"].str.len()
+    return lengths[lengths > 0]
+
+
+def _divides(values: pd.Series, rows: pd.DataFrame) -> bool:
+    """Whether the values sort items into groups in which systems meet."""
+    if not 1 < values.nunique() <= rows["item_code"].nunique() / 2:
+        return False
+    return bool((rows.groupby(values)["system_code"].nunique() > 1).any())
+
+
+def _within_values(
+    evidence: Evidence, criterion: Criterion, rows: pd.DataFrame, values: pd.Series
+) -> Json:
+    sizes = values.value_counts(sort=False)
+    # WMT standardises over all of a rater's work, and an adaptive design tests only as a whole.
+    plain_design = evidence.design.method == "default" and not evidence.design.goal
+    tested = len(sizes) <= MOST_TESTED_VALUES and plain_design
+    listed = values.isin(sizes.nlargest(MOST_LISTED_VALUES).index)
+    groups = []
+    for value, group in rows[listed].groupby(values[listed]):
+        if tested:
+            systems = system_rows(rank(group, criterion, evidence.design), group)
+        else:
+            means = plain_means(group).sort_values(
+                ascending=not raw_rises(criterion), kind="stable"
+            )
+            systems = [{"name": name, "raw": raw} for name, raw in means.items()]
+        groups.append({"value": value, "n_items": group["item_code"].nunique(), "systems": systems})
+    return {"tested": tested, "n_values": len(sizes), "groups": groups}
+
+
+def losses(evidence: Evidence, criterion: Criterion) -> list[Json]:
+    """For each system, the items on which it falls furthest behind the best rival."""
+    scores = evidence.output_scores(criterion)
+    scores = scores.assign(merit=scores["score"] * (1 if higher_merit_is_better(criterion) else -1))
+    best = scores.loc[
+        scores.groupby("item")["merit"].idxmax(), ["item", "system", "score", "merit"]
+    ]
+    against = scores.merge(best, on="item", suffixes=("", "_best"))
+    against["gap"] = (against["merit_best"] - against["merit"]).round(9)
+    behind = against[against["gap"] > 0].sort_values(["gap", "n"], ascending=False, kind="stable")
+    return [
+        {"system": row.system, "item": row.item, "gap": row.gap, "score": row.score, "n": row.n}
+        | evidence.quote(row.item, row.system)
+        | {
+            "best": {
+                "system": row.system_best,
+                "score": row.score_best,
+                "text": evidence.quote(row.item, row.system_best)["text"],
+            }
+        }
+        for row in behind.groupby("system").head(LOSSES_SHOWN).itertuples()
+    ]
+
+
+def drop_one_rater(ranking: Ranking, evidence: Evidence) -> Json:
+    """`value` is whether the clusters stay as they are whichever one rater is left out."""
+    found = ranking.stability
+    if found is None:
+        return undefined(
+            phrase("Not checked: that needs the default method, an even design and several raters.")
+        )
+    changes = [
+        {
+            "rater": evidence.rater_names[change.rater],
+            "best": change.best,
+            "clusters": change.clusters,
+            "refitted": change.refitted,
+        }
+        for change in found.changes
+    ]
+    top = set(found.clusters[0])
+    return {
+        "value": not changes,
+        "same_top_cluster": all(set(change.clusters[0]) == top for change in found.changes),
+        "n": found.raters,
+        "refitted": found.refitted,
+        "changes": changes,
+    }
+
+
+def length_bias(evidence: Evidence, criterion: Criterion) -> Json:
+    """How often the longer of two outputs for one item is judged the better."""
+    lengths = _output_lengths(evidence)
+    if lengths.empty:
+        return undefined(phrase("The lengths of the outputs are not known."))
+    scores = evidence.output_scores(criterion).drop_duplicates(["item", "output"])
+    scores = scores.join(lengths.rename("length"), on=["item", "system"]).dropna(subset="length")
+    ranks = scores["score"].round(9) * (-1 if higher_merit_is_better(criterion) else 1)
+    pairs = pairs_within(scores[["item", "length"]], scores["item"].to_numpy(), ranks, "length")
+    return _share_won(pairs, pairs["first"] > pairs["second"], "item")
+
+
+def position_bias(evidence: Evidence, criterion: Criterion) -> Json:
+    """How often, of two outputs on one screen, the one shown earlier is judged the better."""
+    rows = once(evidence.counted(criterion)).dropna(subset="position")
+    if rows["position"].nunique() < 2 or not evidence.design.options.get("positions_shown", True):
+        return undefined(phrase("No order of outputs on a screen is recorded."))
+    ranks = merit(rows, criterion) * (-1 if higher_merit_is_better(criterion) else 1)
+    pairs = pairs_within(rows[["item_code", "position"]], screens(rows), ranks, "position")
+    return _share_won(pairs, pairs["first"] < pairs["second"], "item_code")
+
+
+def _share_won(pairs: pd.DataFrame, first_has_trait: pd.Series, item: str) -> Json:
+    """The share of untied pairs won by the side with the trait, with items as clusters."""
+    decided = pairs["outcome"] != 0.5
+    won = ((pairs["outcome"] == 1) == first_has_trait)[decided]
+    by_item = won.groupby(pairs.loc[decided, item]).agg(["sum", "size"])
+    items = len(by_item)
+    if items < FEWEST_ITEMS_FOR_BIAS:
+        message = phrase(
+            "Fewer than %(count)s items have a pair that is not tied.", count=FEWEST_ITEMS_FOR_BIAS
+        )
+        return undefined(message)
+    share = won.mean()
+    residuals = by_item["sum"] - share * by_item["size"]
+    error = np.sqrt((residuals**2).sum() * items / (items - 1)) / len(won)
+    # When one side always wins there is no spread to go by; the rule of three stands in.
+    margin = student.ppf(0.975, items - 1) * error or 3 / items
+    return {
+        "value": share,
+        "low": max(0, share - margin),
+        "high": min(1, share + margin),
+        "n": len(won),
+    }

@@ -1,0 +1,243 @@
+"""Gold judgments: one best value for each output and criterion."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from evalhub import stats
+from evalhub.criteria import Criterion
+from evalhub.report.evidence import Evidence, bounds_of, first_answers, once
+from evalhub.report.model import Json
+from evalhub.report.pairs import output_pairs
+from evalhub.report.phrases import phrase
+from evalhub.study import Study
+
+__all__ = ["GOLD_COLUMNS", "GOLD_METHODS", "gold_table"]
+
+GOLD_COLUMNS = ("item", "system", "criterion", "value", "confidence", "n", "method")
+GOLD_METHODS = ("auto", "mace", "dawid_skene", "majority", "mean")
+_LABEL_METHODS = ("mace", "dawid_skene", "majority")
+_APPLICABLE = {
+    "nominal": _LABEL_METHODS,
+    "binary": (*_LABEL_METHODS, "mean"),
+    "ordinal": (*_LABEL_METHODS, "mean"),
+    "interval": ("mean",),
+}
+
+
+@dataclass(frozen=True)
+class Consensus:
+    """One criterion's gold. `units` has `unit_code`, `value`, `confidence` and `n`."""
+
+    units: pd.DataFrame
+    method: str
+    reason: str
+
+
+def gold_table(study: Study) -> pd.DataFrame:
+    """A row for each item, system, criterion and part, from counted judgments only.
+
+    After `GOLD_COLUMNS` come `part` and `adjudicated`, then as far as they apply `raw` (the plain
+    mean), `edit` (the most typical post-edit), `source` and `text`. Writing has a row a text.
+    """
+    evidence = Evidence(study)
+    tables = [_criterion_table(evidence, criterion) for criterion in study.design.criteria]
+    tables = [table for table in tables if len(table)]
+    columns = [*GOLD_COLUMNS, "part", "adjudicated"]
+    if not tables:
+        return pd.DataFrame(columns=columns)
+    table = pd.concat(tables, ignore_index=True)
+    known_texts = evidence.texts[
+        [name for name in ("source", "text") if evidence.texts[name].any()]
+    ]
+    table = table.join(known_texts, on=["item", "system"])
+    columns += [name for name in ("raw", "edit", "source", "text") if name in table]
+    table = table.sort_values(["item", "system", "part"], key=_naturally, kind="stable")
+    return table[columns].astype(object).where(table.notna(), None).reset_index(drop=True)
+
+
+def _naturally(names: pd.Series) -> pd.Series:
+    """Item 2 comes before item 10."""
+    return names.str.replace(r"\d+", lambda digits: digits[0].zfill(12), regex=True)
+
+
+def _criterion_table(evidence: Evidence, criterion: Criterion) -> pd.DataFrame:
+    places = ["unit_code", "item", "system", "output", "part"]
+    counted = evidence.counted(criterion)
+    table = counted[places].drop_duplicates(["unit_code", "system"])
+    if len(counted):
+        found = consensus(evidence, criterion)
+        table = table.merge(found.units, on="unit_code").assign(method=found.method)
+    table = _with_adjudications(table, evidence, criterion)
+    if criterion.level in ("binary", "ordinal") and len(table):
+        whole = [int(value) if float(value).is_integer() else value for value in table["value"]]
+        table["value"] = pd.Series(whole, index=table.index, dtype=object)
+    return table.assign(criterion=criterion.name)
+
+
+def _adjudications(evidence: Evidence, criterion: Criterion) -> pd.DataFrame:
+    given = pd.DataFrame(
+        list(evidence.design.options.get("adjudicated", ())),
+        columns=["output", "criterion", "part", "value"],
+        dtype=object,
+    )
+    given = given[given["criterion"] == criterion.name].fillna({"part": ""})
+    given = given.astype({"output": "str", "part": "str"})
+    return given.drop_duplicates(["output", "part"], keep="last").drop(columns="criterion")
+
+
+def _with_adjudications(
+    table: pd.DataFrame, evidence: Evidence, criterion: Criterion
+) -> pd.DataFrame:
+    """A member's decision replaces the model's, and stands even where no judgment is counted."""
+    table = table.assign(adjudicated=False)
+    decisions = _adjudications(evidence, criterion)
+    if decisions.empty:
+        return table
+    identity = ["item", "system", "output"]
+    known = pd.concat([table[identity], evidence.study.outputs[identity]]).drop_duplicates()
+    decided = decisions.merge(known.astype("str"), on="output")
+    decided = decided.assign(confidence=1.0, method="adjudicated", adjudicated=True)
+    keys = [*identity, "part"]
+    modelled = table.drop_duplicates(keys).drop(
+        columns=decided.columns.difference(keys), errors="ignore"
+    )
+    decided = decided.merge(modelled, on=keys, how="left")
+    decided["n"] = decided["n"].fillna(0).astype(int) if "n" in decided else 0
+    untouched = table[
+        ~pd.MultiIndex.from_frame(table[keys]).isin(pd.MultiIndex.from_frame(decided[keys]))
+    ]
+    return pd.concat(
+        [untouched.astype({"value": object}) if len(untouched) else None, decided],
+        ignore_index=True,
+    )
+
+
+def method_applies(method: str, criterion: Criterion) -> bool:
+    return method == "auto" or method in _APPLICABLE.get(criterion.level, ())
+
+
+def consensus(evidence: Evidence, criterion: Criterion) -> Consensus:
+    """The gold of a criterion that has counted judgments."""
+    answers = evidence.answers(criterion)
+    if criterion.level == "text":
+        units = answers[["unit_code", "value"]].assign(confidence=None, n=1)
+        return Consensus(units, "written", phrase("Each text is kept as it was written."))
+    if criterion.level == "rank":
+        return _mean_ranks(evidence, criterion)
+    if "edit" in answers and answers["edit"].notna().any():
+        return _post_edits(answers, criterion)
+    asked = evidence.design.gold if method_applies(evidence.design.gold, criterion) else "auto"
+    if asked == "auto" and criterion.level == "binary" and criterion.scorer:
+        voted = _modelled(evidence, criterion, "majority")
+        reason = phrase("The protocol defines its labels by majority.")
+        return Consensus(voted.units, voted.method, reason)
+    if asked == "auto" and criterion.level in ("interval", "ordinal"):
+        asked = "mean"
+    return _modelled(evidence, criterion, asked)
+
+
+def _modelled(evidence: Evidence, criterion: Criterion, method: str) -> Consensus:
+    answers = evidence.answers(criterion)
+    rows, known = anchored(evidence, criterion, answers)
+    if method == "mean":
+        gold = stats.adjusted_means(
+            rows["unit_code"],
+            rows["rater_code"],
+            rows["value"],
+            systems=rows["system_code"],
+            known=known,
+            bounds=bounds_of(criterion),
+        )
+    else:
+        rows = first_answers(rows)
+        columns = rows["unit_code"], rows["rater_code"], rows["value"]
+        gold = stats.gold_labels(*columns, method=method, known=known, seed=evidence.design.seed)
+    units = pd.DataFrame(
+        {"unit_code": gold.items, "value": gold.values, "confidence": gold.confidence, "n": gold.n}
+    )
+    units = units[units["unit_code"] >= 0]
+    if method == "mean":
+        units["raw"] = units["unit_code"].map(answers.groupby("unit_code")["value"].mean())
+    return Consensus(units, gold.method, gold.reason)
+
+
+def anchored(
+    evidence: Evidence, criterion: Criterion, answers: pd.DataFrame
+) -> tuple[pd.DataFrame, dict]:
+    """The answers with these raters' known-answer controls, and every unit whose value is known.
+
+    Controls get negative unit codes: they tell the model about raters, and get no gold.
+    """
+    rows = evidence.all_rows(criterion)
+    known = answers.iloc[:0].assign(expected=None)
+    if "expected" in rows:
+        controls = once(
+            rows[(rows["kind"] == "gold") & rows["rater_code"].isin(answers["rater_code"])]
+        )
+        controls = controls.assign(unit_code=-1 - controls["unit_code"])
+        answers = pd.concat([answers, controls[_has_expected(controls)]])
+        known = answers[_has_expected(answers)]
+    decisions = _adjudications(evidence, criterion).rename(columns={"value": "expected"})
+    decided = decisions.merge(
+        answers.loc[answers["unit_code"] >= 0, ["output", "part", "unit_code"]]
+    )
+    both = pd.concat([known[["unit_code", "expected"]], decided[["unit_code", "expected"]]])
+    if criterion.level == "nominal":
+        values = both["expected"].astype("str")
+    else:
+        # A known answer may be a range of acceptable scores, which anchors nothing.
+        values = pd.to_numeric(both["expected"], errors="coerce").astype(float)
+    return answers, values.set_axis(both["unit_code"]).dropna().to_dict()
+
+
+def _has_expected(rows: pd.DataFrame) -> pd.Series:
+    return rows["expected"].notna() & (rows["expected"] != "")
+
+
+def _post_edits(answers: pd.DataFrame, criterion: Criterion) -> Consensus:
+    """Edit rates are measured, not opined, so their mean is not adjusted for the editor."""
+    units = answers.groupby("unit_code")["value"]
+    ranked = answers.assign(
+        support=answers.groupby(["unit_code", "edit"], dropna=False)["value"].transform("size"),
+        distance=(answers["value"] - units.transform("median")).abs().round(9),
+    ).sort_values(["support", "distance", "edit"], ascending=[False, True, True])
+    typical = ranked.drop_duplicates("unit_code").set_index("unit_code")
+    table = units.agg(value="mean", n="size").join(typical[["edit", "support"]])
+    table["confidence"] = table.pop("support") / table["n"]
+    reason = phrase(
+        "The value is the mean over editors. The text is the edit that most editors made, or else"
+        " the one nearest to the median; the confidence is the share of editors who made it."
+    )
+    return Consensus(table.reset_index(), "typical_edit", reason)
+
+
+def _mean_ranks(evidence: Evidence, criterion: Criterion) -> Consensus:
+    table = evidence.answers(criterion).groupby("unit_code")["value"].agg(value="mean", n="size")
+    pairs = output_pairs(evidence.counted(criterion))
+    votes = pairs.groupby(["unit_code", "outcome"])["outcome"].transform("size")
+    by_pair = votes.groupby(pairs["unit_code"])
+    pairs["share"] = by_pair.transform("max") / by_pair.transform("size")
+    sides = pairs[["first", "second", "share"]].melt("share", value_name="unit")
+    table["confidence"] = sides.groupby("unit")["share"].mean()
+    reason = phrase(
+        "The value is the output's mean rank, 1 being best. The confidence is the share of its"
+        " pairwise judgments that side with the majority."
+    )
+    return Consensus(table.reset_index(), "mean_rank", reason)
+
+
+def summary(evidence: Evidence, criterion: Criterion, found: Consensus) -> Json:
+    """What the report says about a criterion's gold."""
+    confidence = found.units["confidence"].astype(float)
+    result = {
+        "method": found.method,
+        "reason": found.reason,
+        "n": len(found.units),
+        "mean_confidence": confidence.mean(),
+        "adjudicated": len(_adjudications(evidence, criterion)),
+    }
+    if criterion.level == "nominal":
+        counts = found.units["value"].value_counts().sort_index()
+        result["labels"] = [{"value": value, "n": n} for value, n in counts.items()]
+    return result

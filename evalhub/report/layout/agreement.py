@@ -1,0 +1,132 @@
+"""Agreement, the rater heat map, the most disputed items and the gold."""
+
+from collections.abc import Iterator
+
+from evalhub.i18n import _
+from evalhub.report.blocks import Block, Cell, Paragraph, Section, SideBySide, Table
+from evalhub.report.layout.words import STATISTICS, gold_method_name, label_of, statistic_name
+from evalhub.report.model import Json
+from evalhub.report.numbers import MISSING, count, interval, number
+from evalhub.report.phrases import translated
+
+
+def agreement_table(result: Json) -> Table:
+    figures = {key: result["agreement"][key] for key in STATISTICS if key in result["agreement"]}
+    rows = [
+        [
+            statistic_name(key, figure),
+            number(figure["value"], 3),
+            interval(figure["low"], figure["high"], 3),
+            translated(figure["band"]),
+            count(figure["n"]),
+        ]
+        for key, figure in figures.items()
+        if figure["value"] is not None
+    ]
+    columns = [_("Coefficient"), _("Value"), _("95% interval"), _("Band"), "n"]
+    caption = _("%(criterion)s: agreement on raw answers") % {"criterion": label_of(result)}
+    return Table(caption, columns, rows)
+
+
+def agreement_section(result: Json) -> Section:
+    table = agreement_table(result)
+    blocks: list[Block] = [table] if table.rows else []
+    missing: dict[str, dict[str, None]] = {}
+    for key, figure in result["agreement"].items():
+        if figure.get("reason"):
+            missing.setdefault(translated(figure["reason"]), {})[_(STATISTICS[key])] = None
+    for reason, names in missing.items():
+        values = {"names": _(", ").join(names), "reason": reason}
+        blocks.append(Paragraph(_("%(names)s: %(reason)s") % values, "note"))
+    blocks += [
+        Section(_("Rater by rater"), list(_heat_map(result["rater_pairs"])), folded=True),
+        Section(_("Most disputed"), list(_disputed(result)), folded=True),
+    ]
+    return Section(_("Agreement"), blocks)
+
+
+def _heat_map(found: Json) -> Iterator[Table]:
+    cells = {}
+    for pair in found["pairs"]:
+        if pair["value"] is not None:
+            cell = Cell(number(pair["value"]), pair["value"])
+            cells[pair["a"], pair["b"]] = cells[pair["b"], pair["a"]] = cell
+    if not cells:
+        return
+    names = found["raters"]
+    rows: list[list[str | Cell]] = [
+        [
+            f"{place}. {row}",
+            *(cells.get((row, other), "" if row == other else MISSING) for other in names),
+        ]
+        for place, row in enumerate(names, 1)
+    ]
+    notes = [
+        _("Columns are numbered like the rows. A dash marks two raters with too little in common.")
+    ]
+    if found["n_raters"] > len(names):
+        shown = {"shown": len(names), "all": count(found["n_raters"])}
+        notes.append(
+            _("Of %(all)s raters, these %(shown)s share the most work with others.") % shown
+        )
+    caption = _("%(statistic)s between each two raters") % {
+        "statistic": _(STATISTICS[found["statistic"]])
+    }
+    columns = [_("Rater"), *(str(place) for place in range(1, len(names) + 1))]
+    yield Table(caption, columns, rows, " ".join(notes))
+
+
+def _disputed(result: Json) -> Iterator[Block]:
+    entries = result["disputed"]
+    if not any(entry["text"] for entry in entries):
+        rows = [[_place(entry), _answers(entry)] for entry in entries]
+        if rows:
+            yield Table(_("Where raters differ most"), [_("Item"), _("Answers")], rows)
+        return
+    for entry in entries:
+        sides = [entry, entry["versus"]] if "versus" in entry else [entry]
+        texts = [(", ".join(side["systems"]) or _("Output"), side["text"]) for side in sides]
+        values = {"item": _item(entry), "answers": _answers(entry)}
+        yield SideBySide(_("Item %(item)s. Answers: %(answers)s") % values, entry["source"], texts)
+
+
+def _item(entry: Json) -> str:
+    return f"{entry['item']} / {entry['part']}" if entry["part"] else entry["item"]
+
+
+def _place(entry: Json) -> str:
+    systems = ", ".join(entry["systems"])
+    return f"{_item(entry)} ({systems})" if systems and "versus" not in entry else _item(entry)
+
+
+def _answers(entry: Json) -> str:
+    def shown(value: float | str) -> str:
+        if "versus" in entry:
+            winner = entry if value == 1 else entry["versus"]
+            return _("tie") if value == 0.5 else "+".join(winner["systems"])
+        return value if isinstance(value, str) else f"{value:.4g}"
+
+    return _(", ").join(
+        shown(vote["value"]) + (f" ×{vote['n']}" if vote["n"] > 1 else "")
+        for vote in entry["answers"]
+    )
+
+
+def gold_section(result: Json) -> Section:
+    gold = result["gold"]
+    values = {"count": count(gold["n"]), "method": gold_method_name(gold)}
+    sentences = [
+        _("Gold values: %(count)s, from %(method)s.") % values,
+        translated(gold["reason"] or ""),
+    ]
+    if gold["mean_confidence"] is not None:
+        sentences.append(
+            _("Their mean confidence is %(mean)s.") % {"mean": number(gold["mean_confidence"])}
+        )
+    if gold["adjudicated"]:
+        sentences.append(
+            _("Set by an adjudicator: %(count)s.") % {"count": count(gold["adjudicated"])}
+        )
+    return Section(
+        _("Gold"), [Paragraph(" ".join(filter(None, sentences)))], folded=bool(result["systems"])
+    )

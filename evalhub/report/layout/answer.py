@@ -1,0 +1,147 @@
+"""The answer in a sentence. It claims only what a test supports."""
+
+from evalhub.i18n import _, ngettext
+from evalhub.report.layout.words import (
+    amounts,
+    gold_method_name,
+    label_of,
+    main_agreement,
+    score_digits,
+    series,
+)
+from evalhub.report.model import Json, Report
+from evalhub.report.numbers import count, interval, number
+from evalhub.report.phrases import translated
+
+
+def answers(report: Report) -> list[str]:
+    """One sentence or two for each criterion; criteria with the same answer share them."""
+    judged = [result for result in report.criteria.values() if result["n"]]
+    if not judged:
+        return [_("There are no counted judgments yet, so there is nothing to report.")]
+    judged = [result for result in judged if result["systems"]] or judged
+    if len(report.criteria) == 1:
+        return [answer(judged[0], in_full=True)]
+    labels: dict[str, list[str]] = {}
+    for result in judged:
+        labels.setdefault(answer(result, in_full=False), []).append(label_of(result))
+    return [
+        _("%(criteria)s: %(answer)s") % {"criteria": series(names, most=12), "answer": text}
+        for text, names in labels.items()
+    ]
+
+
+def answer(result: Json, *, in_full: bool) -> str:
+    """`in_full` adds the size of the lead, which differs from one criterion to the next."""
+    if result["level"] == "text":
+        return _("%(raters)s wrote texts for %(items)s. They are in the gold file.") % amounts(
+            result
+        )
+    if not result["systems"]:
+        return _about_agreement(result)
+    if len(result["systems"]) == 1:
+        return _about_one_system(result)
+    tested = [pair for pair in result["comparisons"] if _is_tested(pair)]
+    if not tested:
+        reason = next(filter(None, (pair.get("reason") for pair in result["comparisons"])), "")
+        return f"{_('The systems cannot be compared.')} {translated(reason)}".strip()
+    return _about_the_best(result, tested, in_full)
+
+
+def _is_tested(pair: Json) -> bool:
+    return pair["p"] is not None or pair["low"] is not None
+
+
+def _about_agreement(result: Json) -> str:
+    name, figure = main_agreement(result)
+    if figure["value"] is None:
+        reason = translated(figure["reason"])
+        return _("Agreement cannot be computed. %(reason)s") % {"reason": reason}
+    return _(
+        "Agreement is %(band)s: %(statistic)s is %(value)s over %(items)s. The gold comes from"
+        " %(method)s."
+    ) % {
+        **amounts(result),
+        "band": translated(figure["band"]),
+        "statistic": name,
+        "value": number(figure["value"]),
+        "method": gold_method_name(result["gold"]),
+    }
+
+
+def _about_one_system(result: Json) -> str:
+    system, digits = result["systems"][0], score_digits(result["systems"])
+    values = {
+        "name": system["name"],
+        "score": number(system["raw"] if system["score"] is None else system["score"], digits),
+        "interval": interval(system["low"], system["high"], digits),
+    }
+    if system["low"] is None:
+        return (
+            _("%(name)s scores %(score)s. It is the only system, so nothing is compared.") % values
+        )
+    return (
+        _(
+            "%(name)s scores %(score)s, 95%% interval %(interval)s. It is the only system,"
+            " so nothing is compared."
+        )
+        % values
+    )
+
+
+def _about_the_best(result: Json, tested: list[Json], in_full: bool) -> str:
+    names = [system["name"] for system in result["systems"]]
+    wins = {(pair["a"], pair["b"]) for pair in tested if pair["significant"]}
+    beaten = {loser for _winner, loser in wins}
+    unbeaten = [name for name in names if name not in beaten]
+    if all((names[0], other) in wins for other in names[1:]):
+        return _about_a_winner(result, in_full)
+    if len(tested) < len(result["comparisons"]) and not wins:
+        return _(
+            "No best system can be named: some systems cannot be compared, and those that can do"
+            " not differ significantly."
+        )
+    if not wins:
+        return _(
+            "No system is significantly better than another. That does not show that they are"
+            " equal: more judgments may tell them apart."
+        )
+    if len(unbeaten) == 1:
+        close = [name for name in names if name != unbeaten[0] and (unbeaten[0], name) not in wins]
+        return _("%(name)s leads, but is not significantly better than %(others)s.") % {
+            "name": unbeaten[0],
+            "others": series(close),
+        }
+    return ngettext(
+        "No single system is best: %(unbeaten)s are unbeaten, while %(beaten)s is significantly"
+        " worse than at least one system.",
+        "No single system is best: %(unbeaten)s are unbeaten, while each of the other %(count)s"
+        " is significantly worse than at least one system.",
+        len(beaten),
+    ) % {
+        "unbeaten": series(unbeaten),
+        "beaten": series(sorted(beaten)),
+        "count": count(len(beaten)),
+    }
+
+
+def _about_a_winner(result: Json, in_full: bool) -> str:
+    best, second = (system["name"] for system in result["systems"][:2])
+    values = {"best": best, "second": second}
+    if len(result["systems"]) == 2:
+        verdict = _("%(best)s is significantly better than %(second)s.") % values
+    else:
+        verdict = (
+            _("%(best)s is best: it is significantly better than every other system.") % values
+        )
+    pair = next(p for p in result["comparisons"] if (p["a"], p["b"]) == (best, second))
+    if not in_full or pair["low"] is None or pair["high"] is None:
+        return verdict
+    digits, sign = score_digits(result["systems"]), 1 if pair["difference"] >= 0 else -1
+    low, high = sorted([sign * pair["low"], sign * pair["high"]])
+    lead = _("Its lead over %(second)s is %(lead)s, 95%% interval %(interval)s.") % {
+        "second": second,
+        "lead": number(abs(pair["difference"]), digits),
+        "interval": interval(low, high, digits),
+    }
+    return f"{verdict} {lead}"

@@ -1,0 +1,137 @@
+"""Whether the ranking holds, and where it comes from."""
+
+from collections.abc import Iterator
+
+from evalhub.i18n import _, ngettext
+from evalhub.report.blocks import Block, Cell, Facts, Paragraph, Section, SideBySide, Table
+from evalhub.report.layout.systems import rank_text, raw_title
+from evalhub.report.layout.words import series
+from evalhub.report.model import Json
+from evalhub.report.numbers import MISSING, count, digits_for, number, percent
+from evalhub.report.phrases import translated
+
+
+def diagnosis_section(result: Json) -> Section:
+    found = result["diagnosis"]
+    checks = [
+        (_("Without any one rater"), _stability(found["drop_one_rater"])),
+        (_("Length"), _length(found["length_bias"])),
+        (_("Position"), _position(found["position_bias"])),
+    ]
+    blocks: list[Block] = [Facts(checks)]
+    for tag, split in found["by_tag"].items():
+        title = _("Ranking by %(tag)s") % {"tag": _("length") if tag == "length" else tag}
+        blocks.append(Section(title, [_by_tag(result, split)], folded=True))
+    blocks.append(Section(_("Where each system loses most"), list(_losses(result)), folded=True))
+    return Section(_("Does the ranking hold?"), blocks)
+
+
+def _stability(found: Json) -> str:
+    if found["value"] is None:
+        return translated(found["reason"])
+    raters = [change["rater"] for change in found["changes"]]
+    if not raters:
+        return _("The clusters stay the same whichever of the %(count)s raters is left out.") % {
+            "count": count(found["n"])
+        }
+    verdict = ngettext(
+        "The clusters change without %(raters)s.",
+        "The clusters change without any one of %(raters)s.",
+        len(raters),
+    ) % {"raters": series(raters)}
+    if found["same_top_cluster"]:
+        return f"{verdict} {_('The top cluster always stays the same.')}"
+    return verdict
+
+
+def _share(found: Json) -> dict[str, str]:
+    return {key: percent(found[key]) for key in ("value", "low", "high")} | {"n": count(found["n"])}
+
+
+def _length(found: Json) -> str:
+    if found["value"] is None:
+        return translated(found["reason"])
+    fact = _(
+        "The longer output wins %(value)s of %(n)s untied pairs (%(low)s to %(high)s)."
+    ) % _share(found)
+    if found["low"] <= 0.5 <= found["high"]:
+        return f"{fact} {_('That is no sign of a pull either way.')}"
+    return f"{fact} {_('Either length sways the raters, or it goes with quality here.')}"
+
+
+def _position(found: Json) -> str:
+    if found["value"] is None:
+        return translated(found["reason"])
+    fact = _(
+        "The output shown earlier wins %(value)s of %(n)s untied pairs (%(low)s to %(high)s)."
+    ) % _share(found)
+    if found["low"] <= 0.5 <= found["high"]:
+        return f"{fact} {_('That is no sign of a pull either way.')}"
+    return f"{fact} {_('This biases the ranking unless the order was shuffled.')}"
+
+
+def _by_tag(result: Json, split: Json) -> Table:
+    key, groups = "score" if split["tested"] else "raw", split["groups"]
+    digits = digits_for(system[key] for group in groups for system in group["systems"])
+
+    def cell(group: Json, name: str) -> Cell:
+        system = next((system for system in group["systems"] if system["name"] == name), None)
+        if system is None:
+            return Cell(MISSING)
+        place = f" ({rank_text(system)})" if system.get("rank_range") else ""
+        leads = system[key] is not None and system[key] == group["systems"][0][key]
+        return Cell(number(system[key], digits) + place, strong=leads)
+
+    names = [system["name"] for system in result["systems"]]
+    if not split["tested"]:
+        rows = [
+            [g["value"], count(g["n_items"]), *(cell(g, name) for name in names)] for g in groups
+        ]
+        notes = [_("These are plain means, with no test. The best of each row is in bold.")]
+        if split["n_values"] > len(groups):
+            shown = {"shown": len(groups), "all": count(split["n_values"])}
+            notes.append(_("The largest %(shown)s of %(all)s groups are shown.") % shown)
+        return Table(raw_title(result), ["", _("Items"), *names], rows, " ".join(notes))
+    rows = [[name, *(cell(group, name) for group in groups)] for name in names]
+    rows.append([_("Items"), *(count(group["n_items"]) for group in groups)])
+    note = _(
+        "Each column is ranked on its own, with the range of ranks in brackets. The tests do not"
+        " allow for the number of columns, so treat a difference here as a lead to follow up."
+    )
+    columns = [_("System"), *(group["value"] for group in groups)]
+    return Table(translated(result["method"]["axis"]), columns, rows, note, [len(names)])
+
+
+def _losses(result: Json) -> Iterator[Block]:
+    order = [system["name"] for system in result["systems"]]
+    losses = sorted(result["diagnosis"]["losses"], key=lambda loss: order.index(loss["system"]))
+    if not losses:
+        return
+    digits = digits_for(side["score"] for loss in losses for side in (loss, loss["best"]))
+
+    def scored(side: Json) -> str:
+        score = (
+            percent(side["score"]) if result["level"] == "rank" else number(side["score"], digits)
+        )
+        return f"{side['system']}: {score}"
+
+    notes = [_("The items on which each system is furthest behind the best of its rivals.")]
+    if result["level"] == "rank":
+        notes.append(_("The figure is the share of rivals that the output beat."))
+    notes.append(_("With few raters for each output, an extreme gap may be one rater's slip."))
+    yield Paragraph(" ".join(notes), "note")
+    if not any(loss["text"] or loss["best"]["text"] for loss in losses):
+        rows = [[scored(loss), loss["item"], scored(loss["best"])] for loss in losses]
+        yield Table(_("Largest losses"), [_("System"), _("Item"), _("Best rival")], rows)
+        return
+    for name in order:
+        examples = [
+            SideBySide(
+                _("Item %(item)s") % {"item": loss["item"]},
+                loss["source"],
+                [(scored(side), side["text"]) for side in (loss, loss["best"])],
+            )
+            for loss in losses
+            if loss["system"] == name
+        ]
+        yield Section(name, examples, folded=True)

@@ -1,0 +1,74 @@
+"""A whole report in reading order: the answer, the chart, the table, the method."""
+
+from collections.abc import Iterator
+
+from evalhub.i18n import _
+from evalhub.report.blocks import Block, Facts, Paragraph, Section
+from evalhub.report.extensions import extensions
+from evalhub.report.layout import systems
+from evalhub.report.layout.agreement import agreement_section, gold_section
+from evalhub.report.layout.answer import answers
+from evalhub.report.layout.combined import combined_tables
+from evalhub.report.layout.diagnosis import diagnosis_section
+from evalhub.report.layout.methods import methods_paragraph
+from evalhub.report.layout.raters import raters_section
+from evalhub.report.layout.words import label_of
+from evalhub.report.model import Report
+from evalhub.report.phrases import translated
+
+
+def page(report: Report, *, with_warnings: bool = True) -> list[Block]:
+    """The command prints warnings and notes to standard error, and so leaves them out here."""
+    if report.groups:
+        return _groups(report, with_warnings)
+    blocks: list[Block] = [Paragraph(text, "answer") for text in answers(report)]
+    if with_warnings:
+        blocks += [Paragraph(translated(warning), "warning") for warning in report.warnings]
+    if not report.design["n"]:
+        return blocks
+    for name, result in report.criteria.items():
+        blocks.append(Section(label_of(result), list(_criterion(report, name))))
+    blocks.append(raters_section(report))
+    blocks += [block for each in extensions() for block in each.study_blocks(report)]
+    notes = [
+        Paragraph(translated(note), "note") for note in report.design["notes"] if with_warnings
+    ]
+    return [*blocks, Section(_("Method"), [Paragraph(methods_paragraph(report), "quote"), *notes])]
+
+
+def _criterion(report: Report, name: str) -> Iterator[Block]:
+    result = report.criteria[name]
+    if not result["n"]:
+        yield Paragraph(_("There are no counted judgments yet."), "note")
+        return
+    if result["systems"]:
+        yield systems.ranking_chart(result)
+        yield systems.ranking_table(result)
+        yield Paragraph(translated(result["method"]["description"]), "note")
+        yield systems.head_to_head(result)
+        yield from systems.other_pair_scores(result)
+    elif result["level"] == "nominal":
+        yield systems.label_table(result)
+    else:
+        yield Paragraph(translated(result["reason"]), "note")
+    for extension in extensions():
+        yield from extension.criterion_blocks(report, name)
+    yield from systems.both_ways(result)
+    if result["agreement"]:
+        yield agreement_section(result)
+    yield gold_section(result)
+    if "diagnosis" in result:
+        yield diagnosis_section(result)
+
+
+def _groups(report: Report, with_warnings: bool) -> list[Block]:
+    groups = report.groups.items()
+    return [
+        Paragraph(_("Each group is analysed on its own."), "answer"),
+        Facts([(name, " ".join(answers(group))) for name, group in groups]),
+        *combined_tables(report.groups),
+        *(
+            Section(name, page(group, with_warnings=with_warnings), folded=True)
+            for name, group in groups
+        ),
+    ]

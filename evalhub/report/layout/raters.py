@@ -1,0 +1,71 @@
+"""The raters at a glance."""
+
+from evalhub.i18n import _
+from evalhub.report.blocks import Block, Paragraph, Section, Table
+from evalhub.report.model import Json, Report
+from evalhub.report.numbers import count, number
+from evalhub.report.phrases import translated
+
+OPEN_ROWS = 12
+MOST_ROWS = 500
+
+
+def raters_section(report: Report) -> Section:
+    """A few raters are listed. Of many, those who most need a look come first."""
+    raters = report.raters
+    if len(raters) <= OPEN_ROWS:
+        return Section(
+            _("Raters"), [_table(_("All raters"), raters), _meaning(raters)] if raters else []
+        )
+    doubtful_first = sorted(raters, key=_standing)
+    caption = _("The %(shown)s of %(all)s raters who most need a look")
+    counts = {"shown": OPEN_ROWS // 2, "all": count(len(raters))}
+    blocks: list[Block] = []
+    if any(rater["competence"] is not None or _is_flagged(rater) for rater in raters):
+        blocks.append(_table(caption % counts, doubtful_first[: OPEN_ROWS // 2]))
+    note = _("The JSON report lists the rest.") if len(raters) > MOST_ROWS else ""
+    everyone = _table(_("Lowest competence first"), doubtful_first[:MOST_ROWS], note)
+    blocks += [_meaning(raters), Section(_("All raters"), [everyone], folded=True)]
+    return Section(_("Raters"), blocks)
+
+
+def _is_flagged(rater: Json) -> bool:
+    return rater["excluded"] or rater["passed"] is False
+
+
+def _standing(rater: Json) -> tuple[bool, bool, float]:
+    return not _is_flagged(rater), rater["competence"] is None, rater["competence"] or 0
+
+
+def _table(caption: str, raters: list[Json], note: str = "") -> Table:
+    rows = [[r["name"], count(r["n"]), number(r["competence"]), _status(r)] for r in raters]
+    return Table(caption, [_("Rater"), _("Judgments"), _("Competence"), _("Verdict")], rows, note)
+
+
+def _status(rater: Json) -> str:
+    if rater["excluded"] and rater["reason"]:
+        return _("excluded: %(reason)s") % {"reason": translated(rater["reason"])}
+    if rater["excluded"]:
+        return _("excluded")
+    return {True: _("passed"), False: _("failed"), None: _("open")}[rater["passed"]]
+
+
+def _meaning(raters: list[Json]) -> Paragraph:
+    if all(rater["competence"] is None for rater in raters):
+        text = _(
+            "Competence cannot be computed: it needs varied answers on outputs"
+            " that several raters judged."
+        )
+    elif raters[0]["competence_method"] == "mace":
+        text = _(
+            "Competence is MACE's estimate of how often a rater knows the answer and does not"
+            " guess, from 0 to 1."
+        )
+    else:
+        text = _(
+            "Competence is the correlation of a rater's scores with the other raters' mean, from"
+            " −1 to 1. Being harsh or lenient does not lower it."
+        )
+    return Paragraph(
+        f"{text} {_('A verdict stays open until the evidence points one way.')}", "note"
+    )

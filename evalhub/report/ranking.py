@@ -1,0 +1,223 @@
+"""Systems, best first, with the tests between them."""
+
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalhub import stats
+from evalhub.criteria import Criterion
+from evalhub.i18n import gettext_noop
+from evalhub.progress import Progress, no_progress
+from evalhub.report.evidence import Evidence, bounds_of, joint_codes
+from evalhub.report.model import Json, as_json
+from evalhub.report.pairs import item_pairs, system_pairs
+from evalhub.report.phrases import phrase
+from evalhub.stats.ranking import Ranking
+from evalhub.study import Design
+
+# As a second opinion beside Bradley-Terry, TrueSkill need not play WMT's thousand full runs.
+_BRIEF_TRUESKILL: dict[str, Any] = {"runs": 100, "max_matches": 2000}
+_RANDOM_EFFECTS = {
+    "rater": gettext_noop("rater"),
+    "item": gettext_noop("item"),
+    "output": gettext_noop("output"),
+    "rater_system": gettext_noop("rater × system"),
+    "document": gettext_noop("document"),
+    "document_system": gettext_noop("document × system"),
+}
+
+
+def recipe(criterion: Criterion, design: Design) -> str:
+    """The name of the method that ranks systems on this criterion."""
+    if criterion.level == "rank":
+        return "wmt_trueskill" if design.method == "wmt" else "bradley_terry"
+    is_a_rating = criterion.level in ("interval", "ordinal") and criterion.higher_is_better
+    if design.method == "wmt" and is_a_rating:
+        return "wmt_error_spans" if design.protocol == "esa" else "wmt_direct_assessment"
+    return "mixed_model"
+
+
+def rank(
+    rows: pd.DataFrame,
+    criterion: Criterion,
+    design: Design,
+    *,
+    stability: bool = False,
+    progress: Progress = no_progress,
+) -> Ranking:
+    """Rank systems on some rows of `Evidence.all_rows`. Only WMT's z-scores read the controls."""
+    name = recipe(criterion, design)
+    if name == "wmt_direct_assessment":
+        rows = rows[~rows["kind"].isin(["tutorial", "qualification"])]
+        counted = rows["kind"].isin(["real", "repeat"])
+        columns = rows["value"], rows["system"], _segments(rows), rows["rater_code"]
+        return stats.wmt_direct_assessment(*columns, counted=counted)
+    rows = rows[rows["kind"] == "real"]
+    if name == "wmt_error_spans":
+        domains = _known(rows, "domain")
+        return stats.wmt_error_spans(
+            rows["value"], rows["system"], _segments(rows), domains=domains
+        )
+    if name == "mixed_model":
+        return _mixed_model(rows, criterion, stability, progress)
+    pairs = system_pairs(rows)
+    if name == "wmt_trueskill":
+        return stats.trueskill(*_outcomes(pairs), seed=design.seed, progress=progress)
+    return stats.bradley_terry(
+        *_outcomes(pairs), items=pairs["item_code"], raters=pairs["rater_code"], stability=stability
+    )
+
+
+def _mixed_model(
+    rows: pd.DataFrame, criterion: Criterion, stability: bool, progress: Progress
+) -> Ranking:
+    documents = _known(rows, "document")
+    if documents is not None:
+        documents = documents.where(documents != "", "\x1f" + rows["item"])
+    elif (rows["part"] != "").any():
+        documents = rows["item"]
+    return stats.rank_scores(
+        rows["value"],
+        rows["system"],
+        _segments(rows),
+        rows["rater_code"],
+        outputs=rows["unit_code"],
+        documents=documents,
+        rounds=_known(rows, "round"),
+        higher_is_better=criterion.higher_is_better,
+        bounds=bounds_of(criterion),
+        stability=stability,
+        progress=progress,
+    )
+
+
+def _segments(rows: pd.DataFrame) -> np.ndarray:
+    return joint_codes(rows, "item_code", "part")
+
+
+def _known(rows: pd.DataFrame, column: str) -> pd.Series | None:
+    """An optional column, if it tells any rows apart."""
+    if column not in rows:
+        return None
+    values = rows[column].astype("str").fillna("")
+    return values if values.nunique() > 1 else None
+
+
+def _outcomes(pairs: pd.DataFrame) -> tuple[pd.Series, pd.Series, pd.Series]:
+    return pairs["first"], pairs["second"], pairs["outcome"]
+
+
+def plain_means(rows: pd.DataFrame) -> pd.Series:
+    """Each system's mean over items, so that an item with more judgments weighs no more."""
+    by_item = rows.groupby(["system", "item_code", "part"], sort=False)["value"].mean()
+    return by_item.groupby(level="system").mean()
+
+
+def raw_rises(criterion: Criterion) -> bool:
+    """Whether a higher plain mean is better. A mean rank is not, though its strength is."""
+    return criterion.level != "rank" and criterion.higher_is_better
+
+
+def system_rows(ranking: Ranking, rows: pd.DataFrame) -> list[Json]:
+    """The report's `systems`, with the plain mean over items as `raw`."""
+    plain = plain_means(rows[rows["kind"] == "real"])
+    systems = [as_json(system) for system in ranking.systems]
+    for system in systems:
+        if system.get("raw") is None:
+            system["raw"] = plain.get(system["name"])
+    return systems
+
+
+def comparison_rows(ranking: Ranking, evidence: Evidence, criterion: Criterion) -> list[Json]:
+    """The report's `comparisons`, with how often `a` wins, ties and loses."""
+    if criterion.level == "rank":
+        pairs = system_pairs(evidence.counted(criterion))
+    else:
+        pairs = item_pairs(evidence, criterion)
+    records = {}
+    for met in stats.head_to_head(*_outcomes(pairs)):
+        records[met.a, met.b] = {"wins": met.wins, "ties": met.ties, "losses": met.losses}
+        records[met.b, met.a] = {"wins": met.losses, "ties": met.ties, "losses": met.wins}
+    never_met = {"wins": 0, "ties": 0, "losses": 0}
+    return [
+        as_json(pair) | records.get((pair.a, pair.b), never_met) for pair in ranking.comparisons
+    ]
+
+
+def add_other_pair_scores(systems: list[Json], evidence: Evidence, criterion: Criterion) -> None:
+    """Give each system of a ranking its Bradley-Terry, expected-wins and TrueSkill figure."""
+    pairs = _outcomes(system_pairs(evidence.counted(criterion)))
+    main = {system["name"]: system["score"] for system in systems}
+    if evidence.design.method == "wmt":
+        strength, skill = {s.name: s.score for s in stats.bradley_terry(*pairs).systems}, main
+    else:
+        brief = stats.trueskill(*pairs, seed=evidence.design.seed, **_BRIEF_TRUESKILL)
+        strength, skill = main, {s.name: s.score for s in brief.systems}
+    wins = stats.expected_wins(*pairs)
+    for system in systems:
+        name = system["name"]
+        system |= {
+            "bradley_terry": strength.get(name),
+            "expected_wins": wins.get(name),
+            "trueskill": skill.get(name),
+        }
+
+
+def method_of(ranking: Ranking, criterion: Criterion, design: Design) -> Json:
+    name = recipe(criterion, design)
+    axis, description = {
+        "mixed_model": (phrase("Adjusted mean"), _model_in_words(ranking)),
+        "bradley_terry": (
+            phrase("Bradley-Terry strength"),
+            phrase(
+                "Scores are Bradley-Terry log-strengths, centred on 0 and fitted to every pair of"
+                " systems on a screen, ties included. The 95% intervals allow for the sampling of"
+                " both raters and items. Two-sided p-values are adjusted by Holm's method over all"
+                " pairs of systems, at the 0.05 level."
+            ),
+        ),
+        "wmt_direct_assessment": (
+            phrase("Mean z-score"),
+            phrase(
+                "Following WMT, scores were standardised for each rater, then averaged by segment"
+                " and by system. Systems were compared by one-sided rank-sum tests on segment"
+                " means at the 0.05 level, with no correction for the number of tests."
+            ),
+        ),
+        "wmt_error_spans": (
+            phrase("Mean score"),
+            phrase(
+                "Following WMT24, raw scores were averaged within each domain and then over"
+                " domains. Systems were compared by a one-sided signed-rank test in each domain,"
+                " combined by Stouffer's method, at the 0.05 level, with no correction for the"
+                " number of tests."
+            ),
+        ),
+        "wmt_trueskill": (
+            phrase("TrueSkill"),
+            phrase(
+                "Following WMT, rankings were expanded into pairs and scored by TrueSkill,"
+                " averaged over 1,000 resampled runs. Rank ranges hold 95% of the runs."
+            ),
+        ),
+    }[name]
+    return {"name": name, "axis": axis, "description": description, "variances": ranking.variances}
+
+
+def _model_in_words(ranking: Ranking) -> str:
+    effects = [phrase(name) for term, name in _RANDOM_EFFECTS.items() if term in ranking.variances]
+    if effects:
+        model = phrase(
+            "Scores are the system means of a linear mixed model of the raw judgments, fitted by"
+            " REML with random effects for %(effects)s.",
+            effects=reduce(lambda a, b: phrase("%(a)s, %(b)s", a=a, b=b), effects),
+        )
+    else:
+        model = phrase("Scores are means, as the design separates no rater or item effects.")
+    return phrase(
+        "%(model)s Differences have t intervals with Satterthwaite's degrees of freedom. Two-sided"
+        " p-values are adjusted by Holm's method over all pairs of systems, at the 0.05 level.",
+        model=model,
+    )

@@ -1,0 +1,124 @@
+"""A report as a page, as text, as JSON, and as tables and figures for a paper."""
+
+import json
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+
+from evalhub.errors import InputError
+from evalhub.i18n import _
+from evalhub.report.blocks import Table
+from evalhub.report.layout.agreement import agreement_table
+from evalhub.report.layout.combined import combined_tables
+from evalhub.report.layout.methods import methods_paragraph
+from evalhub.report.layout.page import page
+from evalhub.report.layout.systems import label_table, ranking_chart, ranking_table
+from evalhub.report.layout.words import label_of
+from evalhub.report.model import Report
+from evalhub.report.render.html import as_fragment, as_page
+from evalhub.report.render.latex import as_latex
+from evalhub.report.render.text import as_text
+
+__all__ = [
+    "MEDIA_TYPES",
+    "combined_table",
+    "format_of",
+    "render",
+    "render_fragment",
+    "render_text",
+    "write_report",
+]
+
+MEDIA_TYPES = {
+    "html": "text/html; charset=utf-8",
+    "json": "application/json",
+    "txt": "text/plain; charset=utf-8",
+    "tex": "application/x-tex; charset=utf-8",
+    "svg": "image/svg+xml",
+    "pdf": "application/pdf",
+}
+
+
+def render_fragment(report: Report) -> str:
+    """HTML for a page that has its own `h1` and links `report.css`."""
+    return as_fragment(page(report), report.design.get("language", ""))
+
+
+def render_text(report: Report, *, full: bool = False, with_warnings: bool = True) -> str:
+    """Text for a terminal. `full` adds what the page folds away."""
+    return as_text(page(report, with_warnings=with_warnings), full=full)
+
+
+def combined_table(reports: Mapping[str, Report], format: str = "html") -> str:
+    """One results table over several reports, as an `html` fragment, `txt` or `tex`."""
+    tables = combined_tables(reports)
+    if format == "tex":
+        return as_latex(tables, [])
+    return as_text(tables, full=True) if format == "txt" else as_fragment(tables, "")
+
+
+def render(report: Report, format: str) -> bytes:
+    """The content of a file in one of `MEDIA_TYPES`. `svg` and `pdf` are the ranking's chart."""
+    match format:
+        case "html":
+            text = as_page(
+                report.design["title"] or _("Evaluation report"), render_fragment(report)
+            )
+        case "json":
+            text = json.dumps(report.to_dict(), ensure_ascii=False, indent=2) + "\n"
+        case "txt":
+            text = render_text(report, full=True)
+        case "tex":
+            text = _paper(report)
+        case "svg" | "pdf":
+            return _figure(report, format)
+        case _:
+            raise _unknown_format()
+    return text.encode()
+
+
+def format_of(path: str | PathLike[str]) -> str:
+    format = Path(path).suffix.lower().removeprefix(".")
+    if format not in MEDIA_TYPES:
+        raise _unknown_format(path)
+    return format
+
+
+def write_report(report: Report, path: str | PathLike[str]) -> None:
+    """The file's suffix picks the format."""
+    Path(path).write_bytes(render(report, format_of(path)))
+
+
+def _unknown_format(path: str | PathLike[str] | None = None) -> InputError:
+    suffixes = ", ".join(f".{format}" for format in MEDIA_TYPES)
+    message = _("A report cannot be written in this format. Use one of: %(suffixes)s.")
+    return InputError(message % {"suffixes": suffixes}, file=path)
+
+
+def _paper(report: Report) -> str:
+    if report.groups:
+        methods = [f"{name}: {methods_paragraph(group)}" for name, group in report.groups.items()]
+        return as_latex(combined_tables(report.groups), methods)
+    tables: list[Table] = []
+    for result in report.criteria.values():
+        if result["systems"]:
+            tables.append(ranking_table(result))
+        elif result["n"] and result["agreement"]:
+            tables += [label_table(result)] if result["level"] == "nominal" else []
+            tables.append(agreement_table(result))
+    return as_latex([table for table in tables if table.rows], [methods_paragraph(report)])
+
+
+def _figure(report: Report, format: str) -> bytes:
+    # matplotlib takes a second to load, and the other formats do without it.
+    from evalhub.report.render.figures import ranking_figure
+
+    charts = [
+        (f"{group}: {label_of(result)}" if group else label_of(result), chart)
+        for group, each in (report.groups or {"": report}).items()
+        for result in each.criteria.values()
+        if result["systems"] and (chart := ranking_chart(result)).rows
+    ]
+    if not charts:
+        raise InputError(_("This report ranks no systems, so it has no figure. Use .html or .tex."))
+    return ranking_figure(charts, format)

@@ -1,0 +1,20 @@
+"""What every rendering of a table needs to know about it."""
+
+import re
+
+from evalhub.report.blocks import Cell, Table
+
+_FIGURES = re.compile(r"[\d\s.,%+\-−–<>\[\]()/*±×]*")
+
+
+def cells_of(table: Table) -> list[list[Cell]]:
+    return [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in table.rows]
+
+
+def figure_columns(table: Table) -> list[bool]:
+    """For each column, whether it holds only figures. The first names the row, so never does."""
+    rows = cells_of(table)
+    return [
+        index > 0 and all(_FIGURES.fullmatch(row[index].text) for row in rows)
+        for index in range(len(table.columns))
+    ]
