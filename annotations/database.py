@@ -9,8 +9,10 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import connection, transaction
+from django.db.models import Model, QuerySet
 
 T = TypeVar("T")
+Row = TypeVar("Row", bound=Model)
 _MOST_PARAMETERS = 30_000
 # SQLite has one writer. Threads that queue here start at once; its own busy handler sleeps.
 _sqlite_writer = threading.RLock()
@@ -41,6 +43,14 @@ def batches(values: Iterable[T], size: int) -> Iterator[list[T]]:
         yield batch
 
 
+def pages(rows: QuerySet[Row], size: int = 500) -> Iterator[list[Row]]:
+    """Read by ascending id in short queries, so that no cursor stays open between pages."""
+    last = 0
+    while page := list(rows.filter(pk__gt=last).order_by("pk")[:size]):
+        last = page[-1].pk
+        yield page
+
+
 def select(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
@@ -52,6 +62,11 @@ def execute(sql: str, *parameters: Any) -> int:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
         return cursor.rowcount
+
+
+def for_update() -> str:
+    """What makes a SELECT lock its rows. A transaction on SQLite has locked everything."""
+    return " FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
 
 
 def marks(values: Sequence[Any]) -> str:

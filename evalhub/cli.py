@@ -45,10 +45,19 @@ def _overview() -> argparse.ArgumentParser:
     return parser
 
 
+def _start_django(arguments: Sequence[str]) -> None:
+    # The settings depend on this flag, and a command's own parser needs the settings.
+    early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    early.add_argument("--public-url")
+    if url := early.parse_known_args(arguments)[0].public_url:
+        os.environ["EVALHUB_PUBLIC_URL"] = url
+    import_module("django").setup()
+
+
 def _run(name: str, arguments: Sequence[str]) -> None:
     needs_site = name in SERVER_COMMANDS
     if needs_site:
-        import_module("django").setup()
+        _start_django(arguments)
     package = "annotations.studio.commands" if needs_site else "evalhub.commands"
     command = import_module(f"{package}.{name}")
     summary = (SERVER_COMMANDS | LIBRARY_COMMANDS)[name]

@@ -16,6 +16,7 @@ def _listed(name: str) -> list[str]:
 EVALHUB_HOME = home_folder()
 EVALHUB_PUBLIC_URL = environ.get("EVALHUB_PUBLIC_URL", "").rstrip("/")
 EVALHUB_ALLOWED_ENDPOINTS = _listed("EVALHUB_ALLOWED_ENDPOINTS")
+EVALHUB_PROLIFIC_API = environ.get("EVALHUB_PROLIFIC_API", "")
 EVALHUB_LEASE_SECONDS = float(environ.get("EVALHUB_LEASE_SECONDS", 30 * 60))
 EVALHUB_JOB_SILENCE_SECONDS = float(environ.get("EVALHUB_JOB_SILENCE_SECONDS", 60))
 
@@ -104,14 +105,6 @@ else:
     }
 DATABASES = {"default": _database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-# In the database, so that every web process counts towards the same rate limits.
-CACHES = {
-    "default": {
-        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
-        "LOCATION": "evalhub_cache",
-        "OPTIONS": {"MAX_ENTRIES": 20_000},
-    }
-}
 
 CELERY_BROKER_URL = (
     environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{EVALHUB_HOME / 'broker.sqlite3'}"

@@ -2,5 +2,6 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("annotations.jobs.urls")),
+    path("", include("annotations.collection.urls")),
     path("accounts/", include("annotations.accounts.urls")),
 ]

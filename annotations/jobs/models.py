@@ -4,6 +4,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotations.fields import JSONText
+
 
 class Job(models.Model):
     """Background work. This row is the truth; the broker only wakes a worker."""
@@ -17,7 +19,7 @@ class Job(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     kind = models.CharField(max_length=60)
     key = models.CharField(max_length=200, help_text="At most one unfinished job has each key.")
-    arguments = models.JSONField(default=dict)
+    arguments = JSONText(default=dict)
     language = models.CharField(max_length=10, default="en")
     owner = models.ForeignKey("auth.User", models.CASCADE, null=True, related_name="+")
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
@@ -25,7 +27,7 @@ class Job(models.Model):
     stage = models.CharField(max_length=200, default="")
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)
-    result = models.JSONField(null=True)
+    result = JSONText(null=True)
     error = models.TextField(default="")
     created_at = models.DateTimeField(default=timezone.now)
     heard_at = models.DateTimeField(

@@ -6,7 +6,8 @@ import pytest
 from django.conf import settings
 
 from tests.support.needs import need
-from tests.support.servers import PostgreSQL
+from tests.support.servers import PostgreSQL, Redis
+from tests.support.site import Site
 
 
 @pytest.fixture(scope="session")
@@ -58,3 +59,37 @@ def new_page(browser):
     for context in contexts:
         context.close()
     assert problems == []
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """A site on SQLite that all tests share: each makes campaigns of its own."""
+    running = Site(tmp_path_factory.mktemp("site")).start()
+    yield running
+    running.stop()
+    assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture(scope="session")
+def postgresql_site(tmp_path_factory, postgresql):
+    broker = Redis().start()
+    services = {"DATABASE_URL": postgresql.new_database(), "CELERY_BROKER_URL": broker.url}
+    running = Site(tmp_path_factory.mktemp("site"), **services).start()
+    yield running
+    running.stop()
+    broker.remove()
+    assert "Traceback" not in running.log, running.log
+
+
+@pytest.fixture(params=["site", "postgresql_site"])
+def either_site(request):
+    """The test runs on SQLite with the embedded broker, and on PostgreSQL with Redis."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def launch(db, tmp_path):
+    """Create a campaign in this process, from a file or from `write_campaign`'s arguments."""
+    from tests.support.campaigns import Launcher
+
+    return Launcher(tmp_path)

@@ -14,7 +14,6 @@ def prepare() -> None:
         with FileLock(settings.EVALHUB_HOME / "migrate.lock"):
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("createcachetable", verbosity=0)
                 call_command("migrate", verbosity=0, skip_checks=True)
     except OperationalError as error:
         raise InputError(

@@ -1,0 +1,60 @@
+"""A campaign's judgments and gold as files."""
+
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator
+
+from annotations.analysis.observations import Row, observation_rows
+from annotations.analysis.studies import design_of, study_of
+from annotations.campaigns.models import Campaign
+from annotations.database import batches
+from evalhub.formats.export import write_judgments, write_table
+from evalhub.progress import Progress, no_progress
+from evalhub.report.gold import gold_table
+from evalhub.study import OBSERVATION_COLUMNS
+
+
+def export_judgments(
+    campaign: Campaign,
+    format: str = "csv",
+    *,
+    everything: bool = False,
+    panel_ids: bool = False,
+    mark: bool = True,
+    progress: Progress = no_progress,
+) -> Iterator[bytes]:
+    """`everything` adds superseded and surplus answers; `mark` is the one that Excel needs."""
+    design = design_of(campaign)
+    rows: Iterable[Row] = observation_rows(campaign, everything=everything, progress=progress)
+    if panel_ids:
+        ids = dict(campaign.annotators.values_list("name", "external_id"))
+        rows = (row | {"panel_id": ids[row["rater"]]} for row in rows)
+    columns, rows = _with_columns(rows, first=[*OBSERVATION_COLUMNS, *design.tags])
+    return write_judgments(rows, columns, design, format, mark=mark)
+
+
+def export_gold(
+    campaign: Campaign, format: str = "csv", *, mark: bool = True, progress: Progress = no_progress
+) -> Iterator[bytes]:
+    gold = gold_table(study_of(campaign, progress))
+    rows = (dict(zip(gold.columns, row, strict=True)) for row in gold.itertuples(index=False))
+    return write_table(rows, list(gold.columns), format, mark=mark)
+
+
+def _with_columns(rows: Iterable[Row], first: list[str]) -> tuple[list[str], Iterator[Row]]:
+    """The header needs every row's columns, so the rows wait in a file rather than in memory."""
+    columns = dict.fromkeys(first)
+    spool = tempfile.TemporaryFile()  # noqa: SIM115 (closed by the generator below)
+    count = 0
+    for batch in batches(rows, 1000):
+        columns |= dict.fromkeys(name for row in batch for name in row)
+        pickle.dump(batch, spool)
+        count += 1
+
+    def spooled() -> Iterator[Row]:
+        with spool:
+            spool.seek(0)
+            for _ in range(count):
+                yield from pickle.load(spool)
+
+    return list(columns), spooled()

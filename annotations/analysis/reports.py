@@ -1,0 +1,85 @@
+"""Keeping each campaign's report current."""
+
+import time
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Sum
+from django.utils import timezone
+
+from annotations.analysis.models import StoredReport
+from annotations.campaigns.models import Campaign
+from annotations.campaigns.selectors import imported_campaigns
+from annotations.database import writing
+from annotations.jobs.models import Job
+from annotations.jobs.services import enqueue, latest_job
+from evalhub import __version__
+from evalhub.progress import Progress, no_progress
+
+# During collection a report may take about this share of one worker's time.
+SHARE_OF_TIME = 0.1
+
+
+def fingerprints(*campaign_ids: int) -> dict[int, str]:
+    """What changes whenever a report could: of the campaigns named, or of all."""
+    campaigns = imported_campaigns().filter(**{"pk__in": campaign_ids} if campaign_ids else {})
+    counted = campaigns.values_list("pk", "version").annotate(Sum("annotators__submits", default=0))
+    return {pk: f"{__version__} {version} {submits}" for pk, version, submits in counted}
+
+
+def current_report(campaign: Campaign, progress: Progress = no_progress) -> dict[str, Any]:
+    """The report over every judgment stored so far, computed now if need be: not in a request."""
+    stored, is_current = stored_report(campaign)
+    return stored.data if stored and is_current else _compute(campaign.pk, progress)
+
+
+def stored_report(campaign: Campaign) -> tuple[StoredReport | None, bool]:
+    """The latest report, if there is one, and whether it is current."""
+    stored = StoredReport.objects.filter(campaign=campaign).first()
+    return stored, bool(stored and stored.fingerprint == fingerprints(campaign.pk)[campaign.pk])
+
+
+def request_report(campaign_id: int, fingerprint: str = "") -> Job:
+    """Have a worker bring the report up to date, unless it has just failed at that."""
+    key = f"report:{campaign_id}"
+    fingerprint = fingerprint or fingerprints(campaign_id)[campaign_id]
+    last = latest_job(key)
+    if (
+        last
+        and last.state == Job.State.FAILED
+        and last.arguments["fingerprint"] == fingerprint
+        and timezone.now() - last.heard_at < timedelta(minutes=5)
+    ):
+        return last
+    return enqueue(
+        "analysis.report", {"campaign_id": campaign_id, "fingerprint": fingerprint}, key=key
+    )
+
+
+def request_stale_reports() -> None:
+    stored = {report.pk: report for report in StoredReport.objects.defer("data")}
+    for campaign_id, fingerprint in fingerprints().items():
+        last = stored.get(campaign_id)
+        if last is None or (last.fingerprint != fingerprint and _has_rested(last)):
+            request_report(campaign_id, fingerprint)
+
+
+def _has_rested(report: StoredReport) -> bool:
+    return (timezone.now() - report.computed_at).total_seconds() > report.seconds / SHARE_OF_TIME
+
+
+def _compute(campaign_id: int, progress: Progress) -> dict[str, Any]:
+    # Imported here to keep pandas and scipy out of processes that only serve tasks.
+    from annotations.analysis.studies import study_of
+    from evalhub.report.build import build_report
+
+    # Taken first: what arrives during the work makes the report stale, never falsely current.
+    fingerprint = fingerprints(campaign_id)[campaign_id]
+    started = time.thread_time()
+    data = build_report(
+        study_of(Campaign.objects.get(pk=campaign_id), progress), progress
+    ).to_dict()
+    seconds = time.thread_time() - started
+    with writing():
+        StoredReport(pk=campaign_id, fingerprint=fingerprint, data=data, seconds=seconds).save()
+    return data

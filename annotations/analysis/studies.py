@@ -1,0 +1,72 @@
+"""A campaign as a `Study`, the input of every report."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+from django.utils.translation import gettext as _
+
+from annotations.analysis.observations import Row, observation_rows, output_columns, tag_column
+from annotations.campaigns.models import Campaign, Output
+from annotations.collection.extensions import EXTENSIONS
+from annotations.collection.models import Exclusion, Judgment
+from annotations.database import batches, pages
+from evalhub.progress import Progress, no_progress
+from evalhub.study import Design, Study, observation_frame
+
+
+def study_of(campaign: Campaign, progress: Progress = no_progress) -> Study:
+    rows = (row for row in observation_rows(campaign, progress=progress) if "withdrawn" not in row)
+    observations = observation_frame(_frame(rows, without=["source", "text", "logprob"]))
+    return Study(observations, design_of(campaign), _frame(_output_rows(campaign)))
+
+
+def design_of(campaign: Campaign) -> Design:
+    spec, protocol = campaign.spec, campaign.protocol
+    exclusions = Exclusion.objects.filter(annotator__campaign=campaign, lifted_at=None)
+    options: Row = {}
+    for extension in EXTENSIONS:
+        options |= extension.report_options(campaign)
+    return Design(
+        protocol=protocol.name,
+        criteria=protocol.criteria(),
+        title=campaign.title,
+        citation=protocol.citation,
+        language=spec.language,
+        source_language=spec.source_language,
+        raters_per_item=spec.raters_per_item,
+        seed=spec.seed,
+        tags=tuple(map(tag_column, campaign.tags)),
+        exclusions=dict(exclusions.order_by("pk").values_list("annotator__name", "reason")),
+        goal=spec.goal or "",
+        options=options,
+        notes=tuple(campaign.warnings),
+        warnings=tuple(_instruction_warnings(campaign)),
+        simulated=campaign.simulated,
+    )
+
+
+def _instruction_warnings(campaign: Campaign) -> Iterator[str]:
+    if campaign.instructions_version > 1:
+        judgments = Judgment.objects.filter(task__annotator__campaign=campaign)
+        if judgments.values("instructions_version").distinct().count() > 1:
+            yield _(
+                "The instructions changed during the study, so earlier and later judgments may "
+                "not be alike. The export's `instructions` column tells them apart."
+            )
+
+
+def _output_rows(campaign: Campaign) -> Iterator[Row]:
+    for items in pages(campaign.items.filter(withdrawn=False)):
+        by_id = {item.pk: item for item in items}
+        for output in Output.objects.filter(item__in=by_id).order_by("pk"):
+            for system in output.systems:
+                yield output_columns(by_id[output.item_id], output, system)
+
+
+def _frame(rows: Iterable[Row], without: Iterable[str] = ()) -> pd.DataFrame:
+    # In parts, since a million dictionaries take far more memory than their table.
+    parts = [
+        pd.DataFrame(batch).drop(columns=without, errors="ignore")
+        for batch in batches(rows, 20_000)
+    ]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()

@@ -1,0 +1,187 @@
+"""Storing what an annotator sends: an answer, a draft or a flag."""
+
+import json
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import Http404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotations.campaigns.models import Campaign
+from annotations.collection import lease, slots
+from annotations.collection.models import Chat, Flag, Judgment, Task
+from annotations.collection.seats import Seat
+from annotations.collection.tasks import KINDS_WITH_FEEDBACK, LoadedTask, load_tasks
+from annotations.database import execute, select, stamp, writing
+from evalhub.errors import InputError
+
+# Without the browser's own measure, a longer gap between answers is taken for a break.
+LONGEST_TASK_SECONDS = 600
+
+
+class Conflict(Exception):
+    """The request contradicts what is stored."""
+
+
+@dataclass
+class Submission:
+    answers: Any
+    revision: int = 0
+    seconds: float | None = None
+    pasted: bool = False
+
+
+def own_task(seat: Seat, public_id: str) -> LoadedTask:
+    tasks = load_tasks(seat.id, "t.public_id = %s", public_id)
+    if not tasks:
+        raise Http404(_("You have no task with this id."))
+    return tasks[0]
+
+
+def submit(seat: Seat, public_id: str, submission: Submission) -> dict[str, Any] | None:
+    """Store an answer, and return the feedback on it, if it gets any."""
+    task = own_task(seat, public_id)
+    protocol = seat.campaign.protocol
+    if protocol.chat:
+        task.screen.context = _transcript(task)
+    answers = protocol.validate(task.screen, submission.answers)
+    with writing():
+        seat.lock()
+        _store(seat, task, answers, submission)
+    if task.kind not in KINDS_WITH_FEEDBACK:
+        return None
+    given = (extension.feedback(seat.annotator(), task, answers) for extension in seat.extensions)
+    return next(filter(None, given), None)
+
+
+def _transcript(task: LoadedTask) -> list[Any]:
+    return Chat.objects.filter(task=task.id).values_list("turns", flat=True).first() or []
+
+
+def _store(seat: Seat, task: LoadedTask, answers: dict[str, Any], submission: Submission) -> None:
+    if seat.lapsed and not seat.dismissed:
+        lease.resume(seat)
+        seat.save()
+    rows = select(
+        "SELECT t.state, t.revision, s.id FROM collection_task t "
+        "LEFT JOIN collection_slot s ON s.task_id = t.id WHERE t.id = %s",
+        task.id,
+    )
+    if not rows or rows[0][0] == Task.State.SKIPPED:
+        raise Conflict(_("This task is no longer yours to answer."))
+    state, latest, slot_id = rows[0]
+    counters, now = seat.counters, time.time()
+    surplus, seconds = False, submission.seconds
+    if state == Task.State.HELD:
+        if task.kind == "real" and slot_id is None and task.unit_id and not seat.excluded:
+            slots.lock_pool(seat.campaign)
+            surplus = not (task.withdrawn or slots.retake(seat.campaign, task.id, task.unit_id))
+        if seconds is None:
+            seconds = min(max(0.0, now - counters.shown_at), LONGEST_TASK_SECONDS)
+        counters.held -= 1
+        counters.done += 1
+        counters.seconds += seconds
+    elif _is_stored(task, answers, submission.revision, latest):
+        return
+    else:
+        _check_correction(seat, task)
+        before = Judgment.objects.get(task=task.id, revision=latest).seconds
+        seconds = before if seconds is None else seconds
+        counters.seconds += seconds - before
+    execute(
+        "INSERT INTO collection_judgment (task_id, revision, answers, seconds, pasted, "
+        "instructions_version, time) VALUES (%s, %s, %s, %s, %s, %s, %s)",
+        task.id,
+        submission.revision,
+        json.dumps(answers),
+        seconds,
+        submission.pasted,
+        seat.campaign.instructions_version,
+        stamp(timezone.now()),
+    )
+    execute(
+        "UPDATE collection_task SET state = 'answered', revision = %s, draft = NULL, "
+        "surplus = (surplus OR %s) WHERE id = %s",
+        submission.revision,
+        surplus,
+        task.id,
+    )
+    counters.submits += 1
+    counters.shown_at = now
+    if not seat.dismissed:
+        seat.renew_lease()
+    seat.save()
+
+
+def _is_stored(task: LoadedTask, answers: dict[str, Any], revision: int, latest: int) -> bool:
+    if revision > latest:
+        return False
+    stored = Judgment.objects.filter(task=task.id, revision=revision).first()
+    if stored is None or stored.answers != answers:
+        raise Conflict(
+            _("This task has other answers. To correct them, send revision %(revision)s.")
+            % {"revision": latest + 1}
+        )
+    return True
+
+
+def _check_correction(seat: Seat, task: LoadedTask) -> None:
+    if task.kind in KINDS_WITH_FEEDBACK:
+        raise Conflict(_("Practice and test answers cannot be changed."))
+    if seat.campaign.state == Campaign.State.CLOSED:
+        raise Conflict(_("This study has closed, so its answers can no longer be changed."))
+
+
+def save_draft(seat: Seat, public_id: str, draft: dict[str, Any]) -> None:
+    task = own_task(seat, public_id)
+    with writing():
+        seat.lock()
+        Task.objects.filter(pk=task.id, state=Task.State.HELD).update(draft=draft)
+        keep_lease(seat)
+
+
+def keep_lease(seat: Seat) -> None:
+    """Note that someone is at work on their task. The caller holds the seat's lock."""
+    if seat.lapsed and not seat.dismissed:
+        lease.resume(seat)
+    if not seat.dismissed:
+        seat.renew_lease()
+    seat.save()
+
+
+def flag(seat: Seat, public_id: str, comment: str) -> None:
+    """Record that an item is broken. If it is unanswered, it goes to someone else."""
+    task = own_task(seat, public_id)
+    if task.kind in KINDS_WITH_FEEDBACK:
+        raise InputError(
+            _("Practice and test items cannot be skipped. Please give your best answer.")
+        )
+    with writing():
+        seat.lock()
+        held = Task.objects.filter(pk=task.id, state=Task.State.HELD)
+        if held.exists():
+            _skip(seat, task)
+        Flag.objects.update_or_create(task_id=task.id, defaults={"comment": comment})
+
+
+def _skip(seat: Seat, task: LoadedTask) -> None:
+    counters = seat.counters
+    # A bot that does not answer is not the annotator's fault.
+    if not Chat.objects.filter(task=task.id, failed=True).exists():
+        if counters.skipped >= 3 + counters.done // 20:
+            raise InputError(
+                _(
+                    "You have skipped several items already. Please answer this one as well as "
+                    "you can; you can then go back and flag it."
+                )
+            )
+        counters.skipped += 1
+    slots.lock_pool(seat.campaign)
+    this_task = Task.objects.filter(pk=task.id)
+    this_task.update(state=Task.State.SKIPPED, draft=None)
+    slots.free(seat.campaign, this_task)
+    counters.held -= 1
+    counters.shown_at = time.time()
+    keep_lease(seat)

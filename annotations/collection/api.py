@@ -1,0 +1,159 @@
+"""The annotator's API."""
+
+from typing import Annotated, Any, TypeVar, cast
+
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
+from rest_framework.exceptions import ParseError
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotations.collection import answers, chat, work
+from annotations.collection.access import AnnotatorAuthentication
+from annotations.collection.seats import Seat
+from annotations.collection.views import in_language_of
+from evalhub.errors import InputError
+from evalhub.protocols import InvalidAnswer, InvalidValue
+
+MOST_BYTES = 500_000
+MOST_SECONDS = 24 * 3600
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+
+class Answer(Body):
+    answers: dict[str, Any]
+    revision: int = Field(0, ge=0, le=1000)
+    seconds: float | None = Field(None, ge=0, le=MOST_SECONDS)
+    pasted: bool = False
+
+
+class Draft(Body):
+    answers: dict[str, JsonValue]
+
+
+class Comment(Body):
+    comment: Annotated[
+        str, StringConstraints(strip_whitespace=True, max_length=2000, pattern=r"^[^\x00]+$")
+    ]
+
+
+class ChatTurn(Body):
+    text: str = ""
+    turn: int = Field(ge=0)
+
+
+class Progress(BaseModel):
+    done: int
+    remaining: int
+    seconds_left: int | None
+
+
+class Work(BaseModel):
+    state: str = Field(description="working, waiting, done or stopped")
+    progress: Progress
+    task: dict[str, Any] | None
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+B = TypeVar("B", bound=Body)
+REFUSALS = dict.fromkeys((400, 401, 404, 409), Problem)
+
+
+class AnnotatorView(APIView):
+    authentication_classes = [AnnotatorAuthentication]
+    permission_classes = []
+
+    @property
+    def seat(self) -> Seat:
+        return cast(Seat, self.request.auth)
+
+    def body(self, shape: type[B]) -> B:
+        if len(self.request.body) > MOST_BYTES:
+            raise ParseError(_("The answer is too long."))
+        try:
+            return shape.model_validate_json(self.request.body)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise ParseError(": ".join([*map(str, problem["loc"]), problem["msg"]])) from None
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, InvalidAnswer):
+            return Response({"detail": str(exc), "errors": exc.errors}, 400)
+        if isinstance(exc, InputError | InvalidValue):
+            return Response({"detail": str(exc)}, 400)
+        if isinstance(exc, answers.Conflict):
+            return Response({"detail": str(exc)}, 409)
+        return super().handle_exception(exc)
+
+    def finalize_response(
+        self, request: Request, response: Response, *args: Any, **kwargs: Any
+    ) -> Response:
+        response["Cache-Control"] = "no-store"
+        return super().finalize_response(request, response, *args, **kwargs)
+
+
+class NextWork(AnnotatorView):
+    @extend_schema(operation_id="work", responses={200: Work, 401: Problem})
+    def get(self, request: Request) -> Response:
+        """The task that this annotator holds, or the next one."""
+        with in_language_of(self.seat.campaign):
+            return Response(work.next_work(self.seat))
+
+
+class Submit(AnnotatorView):
+    @extend_schema(operation_id="work_submit", request=Answer, responses={200: Work, **REFUSALS})
+    def post(self, request: Request, task_id: str) -> Response:
+        """Store an answer, and give the next task."""
+        with in_language_of(self.seat.campaign):
+            submission = answers.Submission(**vars(self.body(Answer)))
+            feedback = answers.submit(self.seat, task_id, submission)
+            reply = work.next_work(self.seat)
+        return Response({**reply, "feedback": feedback} if feedback else reply)
+
+
+class Recent(AnnotatorView):
+    @extend_schema(operation_id="work_recent", responses={200: dict, 401: Problem})
+    def get(self, request: Request) -> Response:
+        """The last answered tasks, oldest first, each with its answers and revision."""
+        with in_language_of(self.seat.campaign):
+            return Response({"tasks": work.recent_work(self.seat)})
+
+
+class KeepDraft(AnnotatorView):
+    @extend_schema(operation_id="work_draft", request=Draft, responses={204: None, **REFUSALS})
+    def put(self, request: Request, task_id: str) -> Response:
+        """Keep an unfinished answer for a reload or another device, and renew the lease."""
+        answers.save_draft(self.seat, task_id, self.body(Draft).answers)
+        return Response(status=204)
+
+
+class FlagItem(AnnotatorView):
+    @extend_schema(operation_id="work_flag", request=Comment, responses={200: Work, **REFUSALS})
+    def post(self, request: Request, task_id: str) -> Response:
+        """Report a broken item. An unanswered one is skipped, which is allowed a few times."""
+        with in_language_of(self.seat.campaign):
+            answers.flag(self.seat, task_id, self.body(Comment).comment)
+            return Response(work.next_work(self.seat))
+
+
+class LiveChat(AnnotatorView):
+    @extend_schema(operation_id="work_chat", responses={200: dict, **REFUSALS})
+    def get(self, request: Request, task_id: str) -> Response:
+        """The turns so far, and whether the bot's reply is pending or has failed."""
+        return Response(chat.chat_state(self.seat, task_id))
+
+    @extend_schema(operation_id="work_say", request=ChatTurn, responses={200: dict, **REFUSALS})
+    def post(self, request: Request, task_id: str) -> Response:
+        """Add the annotator's turn; `turn` is the number of turns before it."""
+        with in_language_of(self.seat.campaign):
+            said = self.body(ChatTurn)
+            chat.say(self.seat, task_id, said.text, said.turn)
+        return self.get(request, task_id)

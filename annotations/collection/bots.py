@@ -1,0 +1,26 @@
+"""The `bots` of a campaign file."""
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from evalhub.errors import InputError
+from evalhub.formats.campaign_file import CampaignFile
+from evalhub.protocols.problems import explain
+
+
+class Bot(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    url: str
+    model: str
+    key_env: str = ""
+    system: str = ""
+
+
+_BOTS = TypeAdapter(dict[str, Bot])
+
+
+def bots_of(spec: CampaignFile) -> dict[str, Bot]:
+    try:
+        return _BOTS.validate_python(spec.bots)
+    except ValidationError as error:
+        raise InputError(f"bots: {explain(error)}") from None

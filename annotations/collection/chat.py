@@ -1,0 +1,92 @@
+"""Live chats. The server keeps the transcript, and a job asks the bot."""
+
+import logging
+from typing import Any
+
+from django.conf import settings
+from django.db import close_old_connections
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from annotations.collection.answers import Conflict, keep_lease, own_task
+from annotations.collection.bots import bots_of
+from annotations.collection.models import Chat, Task
+from annotations.collection.seats import Seat
+from annotations.database import writing
+from annotations.jobs.services import enqueue
+from evalhub.errors import InputError
+from evalhub.items import Turn
+from evalhub.outbound.chat import api_key, complete
+from evalhub.outbound.client import OutboundError
+from evalhub.protocols.chat import MAX_TURN_LENGTH
+
+logger = logging.getLogger(__name__)
+
+
+def chat_state(seat: Seat, public_id: str) -> dict[str, Any]:
+    chat = Chat.objects.filter(task=own_task(seat, public_id).id).first() or Chat()
+    return {
+        "turns": chat.turns,
+        "pending": _awaits_bot(chat) and not chat.failed,
+        "failed": chat.failed,
+    }
+
+
+def say(seat: Seat, public_id: str, text: object, turn: int) -> None:
+    """Store turn number `turn`. Sending the last one again asks a failed bot once more."""
+    task, rules = own_task(seat, public_id), seat.campaign.protocol.chat
+    if rules is None:
+        raise Http404(_("This task has no chat."))
+    with writing():
+        seat.lock()
+        if task.state != Task.State.HELD or seat.dismissed:
+            raise Conflict(_("This chat is over."))
+        chat, _created = Chat.objects.select_for_update().get_or_create(task_id=task.id)
+        if turn > len(chat.turns) or (turn == len(chat.turns) and _awaits_bot(chat)):
+            raise Conflict(_("Please wait for the reply."))
+        if turn == len(chat.turns):
+            task.screen.context = chat.turns
+            chat.turns.append(
+                Turn(role="user", text=rules.clean_turn(task.screen, text), source="")
+            )
+        chat.failed = False
+        chat.save()
+        keep_lease(seat)
+        if _awaits_bot(chat):
+            key = f"chat:{task.id}:{len(chat.turns)}"
+            enqueue("collection.ask_bot", {"task_id": task.id}, key=key, here=True)
+
+
+def ask_bot(task_id: int) -> None:
+    chat = Chat.objects.select_related("task__unit", "task__annotator__campaign").get(pk=task_id)
+    if not _awaits_bot(chat) or chat.task.unit is None:
+        return
+    bot = bots_of(chat.task.annotator.campaign.spec)[chat.task.unit.systems[0]]
+    messages = [{"role": turn["role"], "content": turn["text"]} for turn in chat.turns]
+    if bot.system:
+        messages.insert(0, {"role": "system", "content": bot.system})
+    # The database is of no use while the bot thinks; many slow bots must not use up its pool.
+    close_old_connections()
+    try:
+        reply = complete(
+            bot.url,
+            bot.model,
+            messages,
+            allowed=settings.EVALHUB_ALLOWED_ENDPOINTS,
+            key=api_key(bot.key_env),
+        )
+        text = reply.text.replace("\0", "")[: 4 * MAX_TURN_LENGTH]
+        change: dict[str, Any] = {
+            "turns": [*chat.turns, Turn(role="assistant", text=text, source="")]
+        }
+    except (OutboundError, InputError) as error:
+        # Only the log says why: the reason may name the bot.
+        logger.warning("A bot did not answer: %s", error)
+        change = {"failed": True}
+    with writing():
+        if Chat.objects.select_for_update().get(pk=task_id).turns == chat.turns:
+            Chat.objects.filter(pk=task_id).update(**change)
+
+
+def _awaits_bot(chat: Chat) -> bool:
+    return bool(chat.turns) and chat.turns[-1]["role"] == "user"

@@ -1,0 +1,89 @@
+"""How the apps above this one take part in collection."""
+
+import random
+from collections.abc import Mapping
+from typing import Any
+
+from annotations.campaigns.models import Campaign
+from annotations.collection.models import Annotator
+from annotations.collection.tasks import LoadedTask, Planned
+from evalhub.formats.campaign_file import CampaignFile
+from evalhub.protocols import Protocol
+
+
+class Refused(Exception):
+    """Someone may not join. The message is shown to them, with a way back if there is one."""
+
+    def __init__(self, message: str, url: str = "") -> None:
+        super().__init__(message)
+        self.url = url
+
+
+class Extension:
+    """Subclass, override what is needed, and `register` it in the app's `ready`."""
+
+    def check(self, spec: CampaignFile, protocol: Protocol) -> None:
+        """Raise `InputError` if this app's part of a campaign file is wrong."""
+
+    def applies(self, campaign: Campaign) -> bool:
+        """Whether it takes part in joining and work. Asked on every request: query nothing."""
+        return True
+
+    def identify(self, campaign: Campaign, parameters: Mapping[str, str]) -> str:
+        """The panel id in a join link, or "". May raise `Refused`."""
+        return ""
+
+    def admit(self, campaign: Campaign, external_id: str, cookies: Mapping[str, str]) -> None:
+        """Raise `Refused` to keep out someone who has not joined before."""
+
+    def joined(self, annotator: Annotator, parameters: Mapping[str, str]) -> None:
+        """Called each time someone comes through the join link."""
+
+    def detour(self, annotator: Annotator) -> str:
+        """The path of a page that must come before the next lease, or ""."""
+        return ""
+
+    def prelude(self, annotator: Annotator) -> list[Planned]:
+        """Tasks to serve in place of the next lease. The annotator's row is locked."""
+        return []
+
+    def control_share(self, campaign: Campaign) -> float:
+        """The share of all tasks that `mix` adds."""
+        return 0.0
+
+    def mix(self, annotator: Annotator, tasks: list[Planned], rng: random.Random) -> list[Planned]:
+        """Add controls to a lease, keeping the order of its tasks. The pool is locked."""
+        return tasks
+
+    def feedback(
+        self, annotator: Annotator, task: LoadedTask, answers: dict[str, Any]
+    ) -> dict[str, Any] | None:
+        """Called once a tutorial or test answer is stored, and again if it is sent again."""
+        return None
+
+    def more_work_may_come(self, campaign: Campaign) -> bool:
+        """Whether someone with nothing to do should wait rather than leave."""
+        return False
+
+    def ending(self, annotator: Annotator, state: str) -> dict[str, str]:
+        """The `message`, `code` or `url` for someone who is `waiting`, `done` or `stopped`."""
+        return {}
+
+    def report_options(self, campaign: Campaign) -> dict[str, Any]:
+        """Entries for the report's `Design.options`. Call `touch` when they change."""
+        return {}
+
+
+EXTENSIONS: list[Extension] = []
+
+
+def register(extension: Extension) -> None:
+    EXTENSIONS.append(extension)
+
+
+def extensions_of(campaign: Campaign) -> list[Extension]:
+    return [extension for extension in EXTENSIONS if extension.applies(campaign)]
+
+
+def control_share(campaign: Campaign) -> float:
+    return sum(extension.control_share(campaign) for extension in extensions_of(campaign))

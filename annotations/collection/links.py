@@ -1,0 +1,37 @@
+"""The addresses that annotators are given."""
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.urls import reverse
+
+from annotations.campaigns.models import Campaign
+from annotations.collection.models import Annotator
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+
+def remember_address(url: str) -> None:
+    """Let commands print links to the server that was last started."""
+    (settings.EVALHUB_HOME / "address").write_text(url)
+
+
+def public_url(request: HttpRequest | None = None) -> str:
+    """Where other people reach this server, which is not where `localhost` points for them."""
+    if settings.EVALHUB_PUBLIC_URL:
+        return settings.EVALHUB_PUBLIC_URL
+    remembered = settings.EVALHUB_HOME / "address"
+    if request and not (remembered.exists() and _is_loopback(request)):
+        return request.build_absolute_uri("/").rstrip("/")
+    return remembered.read_text() if remembered.exists() else DEFAULT_URL
+
+
+def _is_loopback(request: HttpRequest) -> bool:
+    return request.get_host().startswith(("localhost", "127.", "[::1]", "0.0.0.0"))
+
+
+def join_url(campaign: Campaign, request: HttpRequest | None = None) -> str:
+    return public_url(request) + reverse("collection:join", args=[campaign.join_code])
+
+
+def personal_url(annotator: Annotator, request: HttpRequest | None = None) -> str:
+    return public_url(request) + reverse("collection:personal", args=[annotator.token])

@@ -1,0 +1,189 @@
+import secrets
+
+from django.db import models
+from django.utils import timezone
+
+from annotations.campaigns.models import Campaign, Item, new_secret
+from annotations.fields import JSONText
+
+
+def new_task_id() -> str:
+    return secrets.token_hex(12)
+
+
+class Pool(models.Model):
+    """A campaign's work. Whoever changes its slots locks this row first."""
+
+    campaign = models.OneToOneField(Campaign, models.CASCADE, primary_key=True, related_name="pool")
+    open_slots = models.BigIntegerField(default=0)
+    units = models.BigIntegerField(default=0)
+    items = models.BigIntegerField(default=0)
+    most_versions = models.PositiveIntegerField(default=1, help_text="Of any one item.")
+    one_version_each = models.BooleanField(
+        default=False, help_text="Whether each person now sees only one version of an item."
+    )
+
+
+class Unit(models.Model):
+    """One screen."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="units")
+    outputs = JSONText(help_text="Their ids, ascending.")
+    systems = JSONText(help_text="The names behind them, sorted.")
+    stage = models.PositiveSmallIntegerField()
+    block = models.BigIntegerField(
+        help_text="The item's or document's place in the seeded serving order."
+    )
+    run = models.BigIntegerField(
+        help_text="Units of a block with one run are one system's document, served in order."
+    )
+    conflict = models.BigIntegerField(
+        null=True, help_text="Set where nobody may see two versions; otherwise the unit's own id."
+    )
+    reserved = models.BigIntegerField(help_text="A bit for each rule that reserves it.")
+    locked = models.BooleanField(help_text="Waits for its item's first stage.")
+    withdrawn = models.BooleanField(db_default=False)
+    extra_slots = models.PositiveSmallIntegerField(
+        db_default=0, help_text="For judging a reused output again."
+    )
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["item"], condition=models.Q(locked=True), name="locked_units")
+        ]
+
+
+class Annotator(models.Model):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="annotators")
+    name = models.CharField(max_length=200)
+    token = models.CharField(max_length=40, unique=True, default=new_secret)
+    external_id = models.CharField(max_length=200, default="", help_text="Their id at a panel.")
+    round = models.CharField(
+        max_length=80, default="", help_text="The campaign that their judgments were reused from."
+    )
+    stopped = models.CharField(
+        max_length=100, default="", help_text="Why they get no more tasks, if so."
+    )
+    excluded = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # Counters, so that a submit never counts rows. Change them only through the services.
+    held = models.PositiveIntegerField(default=0)
+    done = models.PositiveIntegerField(default=0)
+    skipped = models.PositiveIntegerField(default=0)
+    submits = models.PositiveIntegerField(default=0, help_text="Corrections included.")
+    seconds = models.FloatField(default=0, help_text="Active time on tasks.")
+    real_tasks = models.PositiveIntegerField(default=0, help_text="Held, done or skipped.")
+    leases = models.PositiveIntegerField(default=0)
+    next_place = models.PositiveIntegerField(default=0)
+    cursor = models.BigIntegerField(default=0, help_text="The block where the next lease starts.")
+    shown_at = models.FloatField(default=0, help_text="When they got their task, in Unix time.")
+    lease_until = models.FloatField(null=True, help_text="In Unix time; null without a lease.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "name"], name="one_annotator_a_name"),
+            models.UniqueConstraint(
+                fields=["campaign", "external_id"],
+                condition=~models.Q(external_id=""),
+                name="one_annotator_a_panel_id",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Task(models.Model):
+    """A screen in one person's queue. It counts if it is answered and fills a slot."""
+
+    class State(models.TextChoices):
+        HELD = "held"
+        ANSWERED = "answered"
+        SKIPPED = "skipped"
+
+    public_id = models.CharField(max_length=24, unique=True, default=new_task_id)
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="tasks", db_index=False)
+    unit = models.ForeignKey(Unit, models.CASCADE, null=True, related_name="tasks")
+    kind = models.CharField(max_length=20, default="real")
+    conflict = models.BigIntegerField(null=True, help_text="Its unit's, for a real task.")
+    place = models.PositiveIntegerField()
+    outputs = JSONText(help_text="Their ids, in display order.")
+    control = JSONText(null=True, help_text="A `tasks.Control`, unless the task is real.")
+    state = models.CharField(max_length=10, choices=State, default=State.HELD)
+    revision = models.PositiveIntegerField(null=True, help_text="Of its latest judgment.")
+    surplus = models.BooleanField(db_default=False, help_text="Answered, and waits for a slot.")
+    draft = JSONText(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["annotator", "conflict"], name="one_look_each")
+        ]
+        indexes = [
+            models.Index(fields=["annotator", "state", "place"], name="queue"),
+            models.Index(fields=["unit"], condition=models.Q(surplus=True), name="surplus_tasks"),
+        ]
+
+
+class Slot(models.Model):
+    """One wanted judgment of a unit; open while it has no task."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="slots")
+    unit = models.ForeignKey(Unit, models.CASCADE, related_name="slots")
+    block = models.BigIntegerField(help_text="Its unit's, for the index.")
+    task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="slots", db_index=False)
+
+    class Meta:
+        constraints = [
+            # Partial, so that no query for open slots is drawn to it.
+            models.UniqueConstraint(
+                fields=["task"], condition=models.Q(task__isnull=False), name="one_slot_a_task"
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["campaign", "block", "unit"],
+                condition=models.Q(task=None),
+                name="open_slots",
+            )
+        ]
+
+
+class Judgment(models.Model):
+    """Never changed or deleted: a correction is a new row with a higher revision."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="judgments", db_index=False)
+    revision = models.PositiveIntegerField()
+    answers = JSONText()
+    seconds = models.FloatField()
+    pasted = models.BooleanField(default=False)
+    instructions_version = models.PositiveIntegerField()
+    time = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["task", "revision"], name="one_judgment_a_revision")
+        ]
+
+
+class Flag(models.Model):
+    """An annotator's report that an item is broken."""
+
+    task = models.OneToOneField(Task, models.CASCADE, related_name="flag")
+    comment = models.TextField()
+    time = models.DateTimeField(default=timezone.now)
+
+
+class Exclusion(models.Model):
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="exclusions")
+    reason = models.TextField()
+    time = models.DateTimeField(default=timezone.now)
+    lifted_at = models.DateTimeField(null=True)
+
+
+class Chat(models.Model):
+    """The conversation of a live-chat task, as the server saw it."""
+
+    task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="chat")
+    turns = JSONText(default=list)
+    failed = models.BooleanField(default=False, help_text="The bot did not answer the last turn.")

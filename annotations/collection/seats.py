@@ -1,0 +1,90 @@
+"""An annotator as the work routes hold them: one row, read and written in plain SQL."""
+
+import time
+from dataclasses import dataclass, field, fields
+
+from django.conf import settings
+
+from annotations.campaigns.models import Campaign
+from annotations.campaigns.selectors import cached_campaign
+from annotations.collection.extensions import Extension, extensions_of
+from annotations.collection.models import Annotator
+from annotations.database import execute, for_update, select
+
+
+@dataclass
+class Counters:
+    """The columns of `Annotator` that work changes."""
+
+    held: int
+    done: int
+    skipped: int
+    submits: int
+    seconds: float
+    real_tasks: int
+    leases: int
+    next_place: int
+    cursor: int
+    shown_at: float
+    lease_until: float | None
+
+
+_COUNTERS = [f'"{counter.name}"' for counter in fields(Counters)]
+_READ = ", ".join(f"a.{column}" for column in ["stopped", "excluded", *_COUNTERS])
+_WRITE = ", ".join(f"{column} = %s" for column in _COUNTERS)
+
+
+@dataclass
+class Seat:
+    id: int
+    name: str
+    campaign: Campaign
+    stopped: str
+    excluded: bool
+    counters: Counters
+    extensions: list[Extension] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.extensions = extensions_of(self.campaign)
+
+    def annotator(self) -> Annotator:
+        annotator = Annotator.objects.get(pk=self.id)
+        annotator.campaign = self.campaign
+        return annotator
+
+    def lock(self) -> None:
+        """Make one person's requests take turns, and read what an earlier one has changed."""
+        ((self.stopped, self.excluded, *counters),) = select(
+            f"SELECT {_READ} FROM collection_annotator a WHERE id = %s{for_update()}", self.id
+        )
+        self.counters = Counters(*counters)
+
+    def renew_lease(self) -> None:
+        until = time.time() + settings.EVALHUB_LEASE_SECONDS
+        self.counters.lease_until = until if self.counters.held else None
+
+    def save(self) -> None:
+        values = vars(self.counters).values()
+        execute(f"UPDATE collection_annotator SET {_WRITE} WHERE id = %s", *values, self.id)
+
+    @property
+    def lapsed(self) -> bool:
+        """Their queue is still there, but its slots went back to the pool."""
+        return self.counters.held > 0 and self.counters.lease_until is None
+
+    @property
+    def dismissed(self) -> bool:
+        return bool(self.stopped or self.excluded)
+
+
+def seat_of(token: str) -> Seat | None:
+    rows = select(
+        f"SELECT a.id, a.name, c.id, c.version, {_READ} FROM collection_annotator a "
+        f"JOIN campaigns_campaign c ON c.id = a.campaign_id WHERE a.token = %s",
+        token,
+    )
+    if not rows:
+        return None
+    annotator_id, name, campaign_id, version, stopped, excluded, *counters = rows[0]
+    campaign = cached_campaign(campaign_id, version)
+    return Seat(annotator_id, name, campaign, stopped, excluded, Counters(*counters))

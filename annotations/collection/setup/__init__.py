@@ -1,0 +1,1 @@
+"""Creating campaigns, and changing them after launch."""

@@ -1,0 +1,84 @@
+"""What must change for a stored item to match its draft. Nothing here writes."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from annotations.campaigns.models import Item
+from annotations.collection.models import Unit
+from annotations.collection.setup.drafts import ItemDraft
+from evalhub.planning.units import ScreenPlanner
+
+Digests = tuple[str, ...]
+
+
+@dataclass
+class ItemChange:
+    draft: ItemDraft | None
+    """None when the item leaves the campaign."""
+    item: Item | None = None
+    """The stored item that stays."""
+    replaced: Item | None = None
+    """The stored item that is withdrawn."""
+    new_screens: list[Digests] = field(default_factory=list)
+    kept: list[tuple[Unit, Digests]] = field(default_factory=list)
+    """With the outputs that each shows from now on; a withdrawn one among them comes back."""
+    withdrawn: list[Unit] = field(default_factory=list)
+
+
+def change_of(draft: ItemDraft | None, stored: Item | None, planner: ScreenPlanner) -> ItemChange:
+    if draft and stored and stored.digest == draft.digest:
+        change = _keeping(draft, stored, planner.fewest)
+    else:
+        units = [unit for unit in stored.units.all() if not unit.withdrawn] if stored else []
+        change = ItemChange(draft, replaced=stored, withdrawn=units)
+    if draft:
+        systems_of = {digest: output.systems for digest, output in draft.outputs.items()}
+        change.new_screens = planner.plan(systems_of, [digests for _unit, digests in change.kept])
+    return change
+
+
+def _keeping(draft: ItemDraft, item: Item, fewest: int) -> ItemChange:
+    change = ItemChange(draft, item)
+    digest_of = {output.pk: output.digest for output in item.outputs.all()}
+    current = {output.digest for output in item.outputs.all() if output.systems}
+    # A comparison that only loses a system still compares the others.
+    may_shrink = current >= set(draft.outputs)
+    for unit in item.units.all():
+        if unit.stage == 0 and draft.first_stage:
+            continue
+        staying = tuple(digest_of[pk] for pk in unit.outputs if digest_of[pk] in draft.outputs)
+        if len(staying) == len(unit.outputs) or (
+            may_shrink and not unit.withdrawn and len(staying) >= fewest
+        ):
+            change.kept.append((unit, staying))
+        elif not unit.withdrawn:
+            change.withdrawn.append(unit)
+    return change
+
+
+def count_change(change: ItemChange, counts: Counter[str]) -> None:
+    draft = change.draft
+    counts["screens_added"] += len(change.new_screens)
+    counts["screens_added"] += sum(unit.withdrawn for unit, _digests in change.kept)
+    counts["screens_withdrawn"] += len(change.withdrawn)
+    if draft is None:
+        counts["items_withdrawn"] += 1
+        return
+    screens = len(change.new_screens) + len(change.kept)
+    counts["items"] += 1
+    counts["screens"] += screens
+    counts["outputs"] += len(draft.outputs)
+    counts["characters"] += sum(
+        len(draft.fields["source"]) + sum(len(draft.outputs[digest].text) for digest in digests)
+        for digests in change.new_screens
+    )
+    counts["items_not_compared"] += not screens
+    if change.item is None:
+        counts["items_replaced" if change.replaced else "items_added"] += 1
+        counts["first_stage_screens"] += bool(draft.first_stage)
+        return
+    before = {name: one.digest for one in change.item.outputs.all() for name in one.systems}
+    after = {name: digest for digest, one in draft.outputs.items() for name in one.systems}
+    counts["outputs_added"] += len(after.keys() - before.keys())
+    counts["outputs_withdrawn"] += len(before.keys() - after.keys())
+    counts["outputs_replaced"] += sum(before.get(name, new) != new for name, new in after.items())

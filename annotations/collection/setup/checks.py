@@ -1,0 +1,78 @@
+"""What is checked before and after a campaign's items are read."""
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from annotations.campaigns.models import Campaign, new_secret
+from annotations.campaigns.services import touch
+from annotations.collection import slots
+from annotations.collection.bots import bots_of
+from annotations.collection.extensions import EXTENSIONS
+from annotations.collection.reservations import reservation_warnings
+from annotations.collection.setup.matching import Contents
+from evalhub.errors import InputError
+from evalhub.formats.campaign_file import CampaignFile
+from evalhub.outbound.client import NotAllowed, check_allowed
+from evalhub.protocols import Protocol
+
+
+def check_spec(spec: CampaignFile) -> Protocol:
+    protocol = spec.build_protocol()
+    bots_of(spec)
+    for extension in EXTENSIONS:
+        extension.check(spec, protocol)
+    return protocol
+
+
+def check_contents(campaign: Campaign, contents: Contents) -> list[str]:
+    """Refuse a campaign with nothing to judge, and return the warnings about any other."""
+    counts, protocol = contents.counts, campaign.protocol
+    if not counts["screens"]:
+        raise InputError(
+            _("No item has two different outputs to compare. Add a system, or rate the outputs.")
+            if counts["items"] and protocol.min_outputs_per_screen > 1
+            else _("The data holds no outputs to judge.")
+        )
+    warnings = reservation_warnings(campaign.spec, contents.reservations)
+    if counts["items_not_compared"]:
+        warnings.append(
+            _("%(count)s of %(items)s items are not shown: they have no two different outputs.")
+            % {"count": counts["items_not_compared"], "items": counts["items"]}
+        )
+    needed = {"count": contents.most_versions * campaign.spec.raters_per_item}
+    if contents.most_versions > 1 and protocol.second_look == "forbidden":
+        warnings.append(
+            _("Nobody sees two versions of an item, so this needs at least %(count)s annotators.")
+            % needed
+        )
+    elif contents.most_versions > 1 and protocol.second_look == "spoilt":
+        warnings.append(
+            _(
+                "With fewer than %(count)s annotators, people see several versions of an item, "
+                "which makes the later ones easier. The order of the systems is then balanced."
+            )
+            % needed
+        )
+    for bot in bots_of(campaign.spec).values():
+        try:
+            check_allowed(bot.url, settings.EVALHUB_ALLOWED_ENDPOINTS)
+        except NotAllowed as refusal:
+            warnings.append(str(refusal))
+    return list(dict.fromkeys(warnings))
+
+
+def record_contents(campaign: Campaign, contents: Contents, warnings: list[str]) -> None:
+    counts = contents.counts
+    touch(
+        campaign,
+        systems=list(contents.systems),
+        tags=list(contents.tags),
+        warnings=[*warnings, *check_contents(campaign, contents)],
+        texts_version=new_secret(),
+    )
+    slots.describe_pool(
+        campaign,
+        units=counts["screens"] + counts["first_stage_screens"],
+        items=counts["items"] - counts["items_not_compared"],
+        most_versions=contents.most_versions,
+    )

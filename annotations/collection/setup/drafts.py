@@ -1,0 +1,90 @@
+"""An item as it is to be stored: identical outputs merged, and everything named by digest."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from annotations.campaigns.media import media_name
+from evalhub.items import ItemRecord, Media, OutputRecord, Turn
+from evalhub.protocols import Protocol
+
+
+@dataclass
+class OutputDraft:
+    text: str
+    context: list[Turn] = field(default_factory=list)
+    media: list[Media] = field(default_factory=list)
+    material: dict[str, Any] = field(default_factory=dict)
+    systems: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+@dataclass
+class ItemDraft:
+    key: str
+    digest: str
+    fields: dict[str, Any]
+    """The other columns of `Item`."""
+    outputs: dict[str, OutputDraft]
+    first_stage: dict[str, OutputDraft]
+    files: dict[str, Path]
+    """The media, by the name that they are stored under."""
+
+
+def draft_of(record: ItemRecord, protocol: Protocol) -> ItemDraft:
+    protocol.check_item(record)
+    files: dict[str, Path] = {}
+    context, media = record.context, _named(record.media, files)
+    comparing = protocol.outputs_per_screen > 1
+    if comparing and record.outputs:
+        context = [*context, *_shared_context(record.outputs)]
+    outputs: dict[str, OutputDraft] = {}
+    for output in record.outputs:
+        draft = OutputDraft(
+            output.text,
+            [] if comparing else output.context,
+            _named(output.media, files),
+            output.material,
+        )
+        # Blank outputs are filled in later, each in its own way.
+        owner = output.system if protocol.blank else ""
+        digest = digest_of(draft.text, draft.context, draft.media, draft.material, owner)
+        produced = {"tags": output.tags, "logprob": output.logprob}
+        outputs.setdefault(digest, draft).systems[output.system] = produced
+    first_stage = {
+        digest_of(number, text): OutputDraft(text)
+        for number, text in enumerate(protocol.first_stage(record))
+    }
+    fields = {
+        "source": record.source,
+        "references": record.references,
+        "context": context,
+        "document": record.document,
+        "media": media,
+        "tags": record.tags,
+        "material": record.material,
+    }
+    # A reference that is not shown may be corrected without spoiling any judgment.
+    stands_in = not (record.source or context or media)
+    reference = record.references[:1] if "reference" in protocol.show or stands_in else []
+    digest = digest_of(record.source, reference, context, media, record.material, [*first_stage])
+    return ItemDraft(record.key, digest, fields, outputs, first_stage, files)
+
+
+def digest_of(*parts: Any) -> str:
+    return hashlib.blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=16).hexdigest()
+
+
+def _named(media: list[Media], files: dict[str, Path]) -> list[Media]:
+    names = [media_name(Path(one["location"])) for one in media]
+    files |= {name: Path(one["location"]) for name, one in zip(names, media, strict=True)}
+    return [{**one, "location": name} for name, one in zip(names, media, strict=True)]
+
+
+def _shared_context(outputs: list[OutputRecord]) -> list[Turn]:
+    """What can be shown around compared outputs without showing one system's other texts."""
+    first = outputs[0].context
+    if all(output.context == first for output in outputs):
+        return first
+    return [{**turn, "text": ""} for turn in first if turn["source"]]

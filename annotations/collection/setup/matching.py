@@ -1,0 +1,92 @@
+"""Makes a campaign's stored items match a stream of records, and says what that takes."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotations.campaigns.models import Campaign, Item
+from annotations.collection.models import Task
+from annotations.collection.reservations import reservation_of
+from annotations.collection.setup.changes import ItemChange, change_of, count_change
+from annotations.collection.setup.drafts import draft_of
+from annotations.collection.setup.writer import write_changes
+from annotations.database import batches
+from evalhub.items import ItemRecord
+from evalhub.planning.units import ScreenPlanner
+from evalhub.progress import Progress
+
+OUTPUTS_AT_ONCE = 300
+
+
+@dataclass
+class Contents:
+    counts: Counter[str] = field(default_factory=Counter)
+    systems: dict[str, None] = field(default_factory=dict)
+    tags: dict[str, None] = field(default_factory=dict)
+    reservations: set[int] = field(default_factory=set)
+    most_versions: int = 1
+
+
+def match_items(
+    campaign: Campaign, records: Iterable[ItemRecord], progress: Progress, *, write: bool
+) -> Contents:
+    contents = Contents()
+    for changes in _changes(campaign, records):
+        for change in changes:
+            _note(campaign, change, contents)
+        if units := [unit for change in changes for unit in change.withdrawn]:
+            judged = Task.objects.filter(unit__in=units, kind="real", state=Task.State.ANSWERED)
+            contents.counts["judgments_excluded"] += judged.count()
+        if write:
+            write_changes(campaign, changes)
+            # Tells the sweep that an import is still alive.
+            Campaign.objects.filter(pk=campaign.pk).update(changed_at=timezone.now())
+        progress(_("Reading items"), contents.counts["items"], 0)
+    return contents
+
+
+def _changes(campaign: Campaign, records: Iterable[ItemRecord]) -> Iterator[list[ItemChange]]:
+    protocol = campaign.protocol
+    planner = ScreenPlanner(
+        protocol.min_outputs_per_screen, protocol.outputs_per_screen, campaign.spec.seed
+    )
+    stored = Item.objects.filter(campaign_id=campaign.pk or 0, withdrawn=False)
+    unmatched = dict(stored.values_list("key", "pk"))
+    for batch in _small_batches(records):
+        ids = [unmatched.pop(record.key) for record in batch if record.key in unmatched]
+        items = {item.key: item for item in _with_parts(ids)}
+        yield [change_of(draft_of(one, protocol), items.get(one.key), planner) for one in batch]
+    for ids in batches(unmatched.values(), 50):
+        yield [change_of(None, item, planner) for item in _with_parts(ids)]
+
+
+def _with_parts(ids: list[int]) -> QuerySet[Item]:
+    return Item.objects.filter(pk__in=ids).prefetch_related("outputs", "units")
+
+
+def _small_batches(records: Iterable[ItemRecord]) -> Iterator[list[ItemRecord]]:
+    batch, outputs = [], 0
+    for record in records:
+        batch.append(record)
+        outputs += len(record.outputs) + 1
+        if outputs >= OUTPUTS_AT_ONCE:
+            yield batch
+            batch, outputs = [], 0
+    if batch:
+        yield batch
+
+
+def _note(campaign: Campaign, change: ItemChange, contents: Contents) -> None:
+    count_change(change, contents.counts)
+    if draft := change.draft:
+        contents.most_versions = max(contents.most_versions, len(draft.outputs))
+        contents.tags |= dict.fromkeys(draft.fields["tags"])
+        contents.reservations.add(reservation_of(campaign.spec, draft.key, draft.fields["tags"]))
+        for output in draft.outputs.values():
+            for system, produced in output.systems.items():
+                contents.systems[system] = None
+                contents.tags |= dict.fromkeys(produced["tags"])

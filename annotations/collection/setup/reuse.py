@@ -1,0 +1,134 @@
+"""Carrying an earlier campaign's judgments into a new one."""
+
+import math
+from collections import Counter, defaultdict
+
+from django.contrib.auth.models import User
+from django.db.models import F, QuerySet
+from django.utils.translation import gettext as _
+
+from annotations.campaigns.models import Campaign, Output
+from annotations.campaigns.selectors import campaigns_of
+from annotations.campaigns.services import touch
+from annotations.collection import slots
+from annotations.collection.models import Annotator, Chat, Judgment, Task, Unit
+from annotations.database import batches, pages, writing_in_bulk
+from evalhub.errors import InputError
+from evalhub.progress import Progress
+
+# Old outputs judged by both crowds are what shows that one crowd is the harsher.
+SHARE_JUDGED_AGAIN = 0.25
+FEWEST_JUDGED_AGAIN = 10
+
+
+def earlier_campaign(campaign: Campaign, owner: User) -> Campaign | None:
+    slug = campaign.spec.reuse
+    if not slug:
+        return None
+    earlier = campaigns_of(owner).filter(slug=slug).first()
+    if earlier is None:
+        known = ", ".join(campaigns_of(owner).values_list("slug", flat=True)[:20]) or _("none")
+        raise InputError(
+            _("`reuse` names %(slug)s, but your campaigns are: %(known)s.")
+            % {"slug": slug, "known": known}
+        )
+    if earlier.protocol.meaning() != campaign.protocol.meaning() or campaign.protocol.stages > 1:
+        raise InputError(
+            _("%(slug)s asked other questions, so its judgments cannot be reused. Remove `reuse`.")
+            % {"slug": slug}
+        )
+    return earlier
+
+
+def reuse_judgments(campaign: Campaign, earlier: Campaign, progress: Progress) -> None:
+    new_units, new_outputs = _screens(campaign)
+    old_units, old_outputs = _screens(earlier)
+    matches = {
+        old_units[screen].pk: unit for screen, unit in new_units.items() if screen in old_units
+    }
+    output_ids = {output: id_ for id_, output in new_outputs.items()}
+    counted = Task.objects.filter(slots__campaign=earlier, state=Task.State.ANSWERED)
+    raters: dict[int, Annotator] = {}
+    reused: Counter[int] = Counter()
+    for page in pages(counted.select_related("annotator"), 200):
+        tasks = [(task, matches[task.unit_id or 0]) for task in page if task.unit_id in matches]
+        with writing_in_bulk():
+            copies = [
+                Task(
+                    annotator=_rater_for(task.annotator, campaign, earlier, raters),
+                    unit=unit,
+                    conflict=unit.conflict or unit.pk,
+                    place=task.place,
+                    outputs=[output_ids[unit.item_id, old_outputs[pk][1]] for pk in task.outputs],
+                    state=task.state,
+                    revision=0,
+                    surplus=True,
+                )
+                for task, unit in tasks
+            ]
+            _copy_answers([task for task, _unit in tasks], Task.objects.bulk_create(copies))
+        reused.update(unit.pk for _task, unit in tasks)
+        progress(_("Reusing judgments"), reused.total(), 0)
+    again = _fill_slots(campaign, [unit for unit in matches.values() if reused[unit.pk]], reused)
+    note = _(
+        "%(judgments)s judgments of %(screens)s screens come from %(slug)s. %(again)s of these "
+        "screens are judged again, to compare the two sets of raters."
+    ) % {"judgments": reused.total(), "screens": len(reused), "slug": earlier.slug, "again": again}
+    touch(campaign, warnings=[*campaign.warnings, note])
+
+
+def _screens(campaign: Campaign) -> tuple[dict[tuple, Unit], dict[int, tuple[int, str]]]:
+    """Units by what they show, and each output's item and digest."""
+    stored = Output.objects.filter(item__campaign=campaign).values_list("pk", "item", "digest")
+    outputs = {pk: (item_id, digest) for pk, item_id, digest in stored}
+    live = Unit.objects.filter(item__campaign=campaign, withdrawn=False)
+    units: dict[tuple, Unit] = {}
+    repeats: Counter[tuple] = Counter()
+    for unit in live.annotate(shown=F("item__digest")).order_by("pk"):
+        screen = (unit.shown, *sorted(outputs[pk][1] for pk in unit.outputs))
+        repeats[screen] += 1
+        units[*screen, repeats[screen]] = unit
+    return units, outputs
+
+
+def _rater_for(
+    old: Annotator, campaign: Campaign, earlier: Campaign, raters: dict[int, Annotator]
+) -> Annotator:
+    if old.pk not in raters:
+        raters[old.pk] = Annotator.objects.create(
+            campaign=campaign,
+            name=old.name if old.round else f"{earlier.slug}/{old.name}"[:200],
+            round=old.round or earlier.slug,
+            stopped="reused",
+        )
+    return raters[old.pk]
+
+
+def _copy_answers(originals: list[Task], copies: list[Task]) -> None:
+    copy_of = {old.pk: new.pk for old, new in zip(originals, copies, strict=True)}
+    latest: QuerySet = Judgment.objects.filter(task__in=copy_of, revision=F("task__revision"))
+    Judgment.objects.bulk_create(
+        Judgment(task_id=copy_of[row.pop("task")], revision=0, instructions_version=1, **row)
+        for row in latest.values("task", "answers", "seconds", "pasted", "time")
+    )
+    Chat.objects.bulk_create(
+        Chat(task_id=copy_of[chat.task_id], turns=chat.turns)
+        for chat in Chat.objects.filter(task__in=copy_of)
+    )
+
+
+def _fill_slots(campaign: Campaign, units: list[Unit], reused: Counter[int]) -> int:
+    """Count the reused judgments, and ask again for whole items from the start of the order."""
+    by_block = defaultdict(list)
+    for unit in units:
+        by_block[unit.block].append(unit.pk)
+    count = max(FEWEST_JUDGED_AGAIN, math.ceil(SHARE_JUDGED_AGAIN * len(by_block)))
+    count = min(count, math.ceil(len(by_block) / 2))
+    again = {unit_id for block in sorted(by_block)[:count] for unit_id in by_block[block]}
+    raters = campaign.spec.raters_per_item
+    extra = {unit_id: reused[unit_id] for unit_id in again}
+    for number in set(extra.values()):
+        for batch in batches((pk for pk, value in extra.items() if value == number), 5000):
+            Unit.objects.filter(pk__in=batch).update(extra_slots=number)
+    slots.set_slots(campaign, {unit.pk: raters + extra.get(unit.pk, 0) for unit in units})
+    return len(again)

@@ -1,0 +1,158 @@
+"""Stores a batch of changes to items, with their outputs, units and slots."""
+
+import json
+from typing import Any
+
+from annotations.campaigns.media import store_media
+from annotations.campaigns.models import Campaign, Item, Output
+from annotations.collection import slots
+from annotations.collection.models import Task, Unit
+from annotations.collection.reservations import reservation_of
+from annotations.collection.setup.changes import Digests, ItemChange
+from annotations.collection.setup.drafts import ItemDraft, OutputDraft
+from annotations.database import insert, writing_in_bulk
+from evalhub.planning.units import seeded_number
+
+
+def write_changes(campaign: Campaign, changes: list[ItemChange]) -> None:
+    drafted = [(change, change.draft) for change in changes if change.draft]
+    for _change, draft in drafted:
+        for name, source in draft.files.items():
+            store_media(source, name)
+    with writing_in_bulk():
+        slots.lock_pool(campaign)
+        _withdraw(campaign, changes)
+        item_ids = _write_items(campaign, drafted)
+        output_ids = _write_outputs(drafted, item_ids)
+        units = [
+            unit
+            for change, draft in drafted
+            for unit in _new_units(campaign, change, draft, item_ids[draft.key], output_ids)
+        ]
+        unit_ids = insert("collection_unit", [_as_row(unit) for unit in units])
+        slots.open_new(
+            campaign,
+            (
+                (unit_id, unit["block"])
+                for unit_id, unit in zip(unit_ids, units, strict=True)
+                for _ in range(slots.slots_wanted(campaign, unit["stage"], unit["locked"]))
+            ),
+        )
+        for change, draft in drafted:
+            for unit, digests in change.kept:
+                _keep_unit(campaign, unit, draft, digests, output_ids)
+
+
+def _as_row(fields: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+        for name, value in fields.items()
+    }
+
+
+def _withdraw(campaign: Campaign, changes: list[ItemChange]) -> None:
+    if items := [change.replaced.pk for change in changes if change.replaced]:
+        Item.objects.filter(pk__in=items).update(withdrawn=True)
+    if units := [unit.pk for change in changes for unit in change.withdrawn]:
+        Unit.objects.filter(pk__in=units).update(withdrawn=True)
+        slots.resize(campaign, dict.fromkeys(units, 0))
+
+
+def _write_items(campaign: Campaign, drafted: list[tuple[ItemChange, ItemDraft]]) -> dict[str, int]:
+    ids, rows = {}, []
+    for change, draft in drafted:
+        if item := change.item:
+            ids[draft.key] = item.pk
+            unseen = {name: draft.fields[name] for name in ("references", "document", "tags")}
+            if any(getattr(item, name) != value for name, value in unseen.items()):
+                Item.objects.filter(pk=item.pk).update(**unseen)
+        else:
+            names = {"campaign_id": campaign.pk, "key": draft.key, "digest": draft.digest}
+            rows.append(_as_row(names | draft.fields))
+    return ids | dict(
+        zip((row["key"] for row in rows), insert("campaigns_item", rows), strict=True)
+    )
+
+
+def _write_outputs(
+    drafted: list[tuple[ItemChange, ItemDraft]], item_ids: dict[str, int]
+) -> dict[tuple[int, str], int]:
+    ids, rows = {}, []
+    for change, draft in drafted:
+        item_id = item_ids[draft.key]
+        for output in change.item.outputs.all() if change.item else ():
+            ids[item_id, output.digest] = output.pk
+            _set_systems(output, draft.outputs.get(output.digest, OutputDraft("")).systems)
+        rows += [
+            _as_row({"item_id": item_id, "digest": digest, "former_systems": [], **vars(output)})
+            for digest, output in (draft.first_stage | draft.outputs).items()
+            if (item_id, digest) not in ids
+        ]
+    names = ((row["item_id"], row["digest"]) for row in rows)
+    return ids | dict(zip(names, insert("campaigns_output", rows), strict=True))
+
+
+def _set_systems(output: Output, systems: dict[str, Any]) -> None:
+    if output.systems != systems:
+        former = sorted({*output.former_systems, *output.systems} - set(systems))
+        Output.objects.filter(pk=output.pk).update(systems=systems, former_systems=former)
+
+
+def _new_units(
+    campaign: Campaign,
+    change: ItemChange,
+    draft: ItemDraft,
+    item_id: int,
+    output_ids: dict[tuple[int, str], int],
+) -> list[dict[str, Any]]:
+    protocol, document = campaign.protocol, draft.fields["document"]
+    place = ("document", document) if document else ("item", draft.key)
+    prepared = change.item is not None and change.item.material != draft.fields["material"]
+    common = {
+        "item_id": item_id,
+        "block": seeded_number(campaign.spec.seed, *place),
+        "conflict": item_id if protocol.second_look == "forbidden" else None,
+    }
+    screens = [(digests, protocol.stages - 1) for digests in change.new_screens]
+    if draft.first_stage and change.item is None:
+        screens.append((tuple(draft.first_stage), 0))
+    return [
+        {
+            **common,
+            **_showing(campaign, draft, digests, [output_ids[item_id, one] for one in digests]),
+            "stage": stage,
+            "locked": bool(stage and draft.first_stage and not prepared),
+        }
+        for digests, stage in screens
+    ]
+
+
+def _showing(
+    campaign: Campaign, draft: ItemDraft, digests: Digests, ids: list[int]
+) -> dict[str, Any]:
+    outputs = [draft.outputs[digest] for digest in digests if digest in draft.outputs]
+    systems = sorted(name for output in outputs for name in output.systems)
+    in_one_run = draft.fields["document"] and len(digests) > 1
+    return {
+        "outputs": sorted(ids),
+        "systems": systems,
+        "run": 0 if in_one_run else seeded_number(campaign.spec.seed, *systems),
+        "reserved": reservation_of(campaign.spec, draft.key, draft.fields["tags"]),
+    }
+
+
+def _keep_unit(
+    campaign: Campaign,
+    unit: Unit,
+    draft: ItemDraft,
+    digests: Digests,
+    output_ids: dict[tuple[int, str], int],
+) -> None:
+    ids = [output_ids[unit.item_id, digest] for digest in digests]
+    fields = {**_showing(campaign, draft, digests, ids), "withdrawn": False}
+    if any(getattr(unit, name) != value for name, value in fields.items()):
+        Unit.objects.filter(pk=unit.pk).update(**fields)
+    if unit.withdrawn:
+        answered = unit.tasks.filter(kind="real", state=Task.State.ANSWERED)
+        answered.filter(annotator__excluded=False).update(surplus=True)
+        slots.resize(campaign, {unit.pk: slots.slots_wanted(campaign, unit.stage, unit.locked)})

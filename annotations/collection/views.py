@@ -1,0 +1,166 @@
+"""The annotator's pages."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import segno
+from django import forms
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+
+from annotations.accounts.limits import Limit, client_address
+from annotations.campaigns.media import media_path
+from annotations.campaigns.models import Campaign
+from annotations.campaigns.selectors import imported_campaigns
+from annotations.collection import annotators
+from annotations.collection.access import remember_in_browser, seat_by_header, seat_in_browser
+from annotations.collection.answers import own_task
+from annotations.collection.extensions import Refused
+from annotations.collection.links import personal_url
+from annotations.collection.models import Annotator
+from annotations.collection.work import media_of
+from evalhub.i18n import use_language
+
+# A lecture hall behind one address can all join at once.
+JOINING = Limit("join", count=600, seconds=600)
+RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
+
+
+class JoinForm(forms.Form):
+    name = forms.CharField(
+        label=gettext_lazy("Your name (optional)"), max_length=80, required=False
+    )
+
+
+@contextmanager
+def in_language_of(campaign: Campaign) -> Iterator[None]:
+    language = campaign.spec.interface_language.lower()
+    language = (
+        "zh-hans" if language.startswith("zh") else language or translation.get_language() or "en"
+    )
+    with translation.override(language), use_language(language):
+        yield
+
+
+def direction_of(language: str) -> str:
+    if not language:
+        return "auto"
+    return "rtl" if language.replace("_", "-").split("-")[0].lower() in RIGHT_TO_LEFT else "ltr"
+
+
+def notice(request: HttpRequest, message: str, status: int, url: str = "") -> HttpResponse:
+    context = {"message": message, "url": url}
+    return render(request, "collection/notice.html", context, status=status)
+
+
+@never_cache
+@require_safe
+def personal(request: HttpRequest, token: str) -> HttpResponse:
+    """Swaps the token in the address for a cookie, so that it is in no referrer."""
+    annotator = Annotator.objects.filter(token=token).select_related("campaign").first()
+    if annotator is None:
+        return notice(request, _("This link is not valid. Check that you copied all of it."), 404)
+    return _to_work(annotator)
+
+
+def _to_work(annotator: Annotator) -> HttpResponse:
+    response = redirect("collection:work", annotator.campaign.slug)
+    remember_in_browser(response, annotator)
+    return response
+
+
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def join(request: HttpRequest, code: str) -> HttpResponse:
+    """Joining takes a click, since chat programs fetch the links that they show."""
+    campaign = get_object_or_404(imported_campaigns(), join_code=code)
+    seat = seat_in_browser(request, campaign.slug)
+    form = JoinForm(request.POST if request.method == "POST" else None)
+    with in_language_of(campaign):
+        if seat is None and not form.is_valid():
+            context = {"campaign": campaign, "form": form, "from_panel": bool(request.GET)}
+            return render(request, "collection/join.html", context)
+        if seat is None and not JOINING.allow(client_address(request)):
+            return notice(request, _("Too many people have joined from here. Try again soon."), 429)
+        known, name = (seat.annotator(), "") if seat else (None, form.cleaned_data["name"])
+        try:
+            annotator = annotators.join(campaign, request.GET.dict(), request.COOKIES, known, name)
+        except Refused as refusal:
+            return notice(request, str(refusal), 403, refusal.url)
+    return _to_work(annotator)
+
+
+@never_cache
+@require_safe
+def work(request: HttpRequest, slug: str) -> HttpResponse:
+    seat = seat_in_browser(request, slug)
+    if seat is None:
+        message = _("Open the link that you were given. This page needs cookies to know you.")
+        return notice(request, message, 403)
+    return work_page(
+        request,
+        seat.campaign,
+        personal_url=personal_url(seat.annotator(), request),
+        qr_url=reverse("collection:qr", args=[slug]),
+    )
+
+
+def work_page(request: HttpRequest, campaign: Campaign, **context: Any) -> HttpResponse:
+    """The task page. Given a task as `preview`, it shows that and stores nothing."""
+    spec = campaign.spec
+    page = {
+        "protocol": campaign.protocol,
+        "campaign": {
+            "slug": campaign.slug,
+            "title": campaign.title,
+            "instructions": spec.instructions or "",
+            "language": spec.language,
+            "source_language": spec.source_language,
+            "markdown": campaign.protocol.markdown,
+            "panel": bool(spec.panel),
+        },
+        "language_dir": direction_of(spec.language),
+        "source_dir": direction_of(spec.source_language),
+        "preview": None,
+    }
+    with in_language_of(campaign):
+        return render(request, "collection/work.html", page | context)
+
+
+@never_cache
+@require_safe
+def qr_code(request: HttpRequest, slug: str) -> HttpResponse:
+    seat = seat_in_browser(request, slug)
+    if seat is None:
+        raise Http404
+    image = io.BytesIO()
+    segno.make(personal_url(seat.annotator(), request)).save(image, "svg", scale=5, light="white")
+    return HttpResponse(image.getvalue(), content_type="image/svg+xml")
+
+
+@require_safe
+def media(request: HttpRequest, slug: str, task_id: str, number: int) -> HttpResponseBase:
+    seat = seat_by_header(request) or seat_in_browser(request, slug)
+    files = media_of(own_task(seat, task_id).screen) if seat else []
+    if number >= len(files):
+        raise Http404
+    return media_response(files[number]["location"])
+
+
+def media_response(name: str) -> FileResponse:
+    path = media_path(name)
+    headers = {
+        "Cache-Control": "private, max-age=3600",
+        # An SVG opened by itself must not run as a page of this site.
+        "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox",
+    }
+    return FileResponse(path.open("rb"), filename=f"media{path.suffix}", headers=headers)

@@ -1,0 +1,145 @@
+"""What an annotator is to do next."""
+
+import time
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from annotations.campaigns.models import Campaign
+from annotations.collection import lease
+from annotations.collection.extensions import control_share
+from annotations.collection.models import Judgment, Unit
+from annotations.collection.seats import Seat
+from annotations.collection.tasks import KINDS_WITH_FEEDBACK, LoadedTask, load_tasks
+from annotations.database import marks, select, writing
+from evalhub.items import Media, Screen
+
+State = Campaign.State
+RECENT_TASKS = 10
+
+
+def next_work(seat: Seat) -> dict[str, Any]:
+    """The reply of both work routes: the task that this person holds, or the next one."""
+    campaign = seat.campaign
+    if seat.dismissed:
+        return _without_task(seat, "stopped", _("There are no more tasks for you in this study."))
+    if campaign.state == State.CLOSED:
+        return _without_task(seat, "stopped", _("This study has closed."))
+    if campaign.state not in (State.OPEN, State.CLOSING):
+        return _without_task(seat, "waiting", _("This study is paused. Please come back later."))
+    task = None if seat.lapsed or not seat.counters.held else _first_in_queue(seat)
+    if task is None or task.withdrawn:
+        if not seat.counters.held and (path := _detour(seat)):
+            return {**_reply(seat, "waiting", None), "redirect": path}
+        task = _refill(seat)
+    if task:
+        return _reply(seat, "working", {**present(seat, task), "draft": task.draft})
+    if seat.dismissed:
+        return next_work(seat)
+    if _may_get_more(seat):
+        return _without_task(seat, "waiting", _("Others are working on the remaining tasks."))
+    return _without_task(seat, "done", "")
+
+
+def recent_work(seat: Seat) -> list[dict[str, Any]]:
+    """The last answers that may be corrected, oldest first."""
+    tasks = load_tasks(
+        seat.id,
+        f"t.state = 'answered' AND t.kind NOT IN ({marks(KINDS_WITH_FEEDBACK)}) "
+        f"ORDER BY t.place DESC LIMIT {RECENT_TASKS}",
+        *KINDS_WITH_FEEDBACK,
+    )
+    judgments = Judgment.objects.filter(task__in=[task.id for task in tasks]).order_by("revision")
+    latest = {
+        one.task_id: {"revision": one.revision, "answers": one.answers, "seconds": one.seconds}
+        for one in judgments
+    }
+    return [{**present(seat, task), **latest[task.id]} for task in reversed(tasks)]
+
+
+def present(seat: Seat, task: LoadedTask) -> dict[str, Any]:
+    for number, media in enumerate(media_of(task.screen)):
+        # Named by task, so that a name shows neither a system nor that two screens share a file.
+        route = [seat.campaign.slug, task.public_id, number]
+        media["location"] = reverse("collection:media", args=route)
+    shown = {"id": task.public_id, **seat.campaign.protocol.present(task.screen)}
+    if task.kind in KINDS_WITH_FEEDBACK:
+        shown["practice"] = task.kind
+    return shown
+
+
+def media_of(screen: Screen) -> list[Media]:
+    return [*screen.media, *(media for output in screen.outputs for media in output.media)]
+
+
+def _first_in_queue(seat: Seat) -> LoadedTask | None:
+    tasks = load_tasks(seat.id, "t.state = 'held' ORDER BY t.place LIMIT 1")
+    return tasks[0] if tasks else None
+
+
+def _detour(seat: Seat) -> str:
+    annotator = seat.annotator() if seat.extensions else None
+    paths = (extension.detour(annotator) for extension in seat.extensions if annotator)
+    return next(filter(None, paths), "")
+
+
+def _refill(seat: Seat) -> LoadedTask | None:
+    with writing():
+        seat.lock()
+        if seat.dismissed:
+            return None
+        if seat.lapsed:
+            lease.resume(seat)
+        while seat.counters.held and (task := _first_in_queue(seat)) and task.withdrawn:
+            lease.discard(seat, [task.id])
+            seat.counters.shown_at = time.time()
+        if not seat.counters.held and seat.campaign.state == State.OPEN:
+            seat.save()
+            lease.lease(seat)
+        seat.save()
+        return _first_in_queue(seat)
+
+
+def _may_get_more(seat: Seat) -> bool:
+    campaign = seat.campaign
+    if campaign.state != State.OPEN or lease.room_left(seat) == 0:
+        return False
+    return (
+        any(extension.more_work_may_come(campaign) for extension in seat.extensions)
+        or lease.others_hold_work(seat)
+        or Unit.objects.filter(item__campaign=campaign, locked=True, withdrawn=False).exists()
+    )
+
+
+def _without_task(seat: Seat, state: str, message: str) -> dict[str, Any]:
+    reply = {**_reply(seat, state, None), "message": message}
+    annotator = seat.annotator()
+    ending: dict[str, str] = {}
+    for extension in seat.extensions:
+        ending |= extension.ending(annotator, state)
+    return {**reply, "ending": ending} if ending else reply
+
+
+def _reply(seat: Seat, state: str, task: dict[str, Any] | None) -> dict[str, Any]:
+    counters = seat.counters
+    remaining = counters.held + _still_to_lease(seat) if task else 0
+    pace = counters.seconds / counters.done if counters.done >= 3 else None
+    seconds_left = None if pace is None else round(pace * remaining)
+    progress = {"done": counters.done, "remaining": remaining, "seconds_left": seconds_left}
+    return {"state": state, "progress": progress, "task": task}
+
+
+def _still_to_lease(seat: Seat) -> int:
+    """An upper bound, since others may get there first."""
+    if seat.campaign.state != State.OPEN:
+        return 0
+    ((open_slots, most),) = select(
+        "SELECT open_slots, CASE WHEN one_version_each THEN items ELSE units END "
+        "FROM collection_pool WHERE campaign_id = %s",
+        seat.campaign.pk,
+    )
+    real = max(0, min(open_slots, most - seat.counters.real_tasks))
+    tasks = round(real / (1 - control_share(seat.campaign)))
+    room = lease.room_left(seat)
+    return tasks if room is None else min(tasks, room)

@@ -1,0 +1,69 @@
+"""`evalhub create`"""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from annotations.accounts.services import first_owner
+from annotations.campaigns.models import Campaign
+from annotations.collection.annotators import invite
+from annotations.collection.links import join_url, personal_url
+from annotations.collection.setup.create import create_campaigns, size_of
+from evalhub.commands.console import print_json, progress_lines, warn
+from evalhub.errors import InputError
+from evalhub.formats.campaign_file import read_campaign_file
+
+MOST_ANNOTATORS = 10_000
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE.yaml")
+    parser.add_argument(
+        "--annotators", type=int, default=0, metavar="N", help="make N personal links"
+    )
+    parser.add_argument(
+        "--dry-run", action="store_true", help="print tasks and hours; store nothing"
+    )
+    parser.add_argument("--json", action="store_true")
+
+
+def run(args: argparse.Namespace) -> None:
+    if not 0 <= args.annotators <= MOST_ANNOTATORS:
+        raise InputError(f"--annotators must be between 0 and {MOST_ANNOTATORS}.")
+    specs, folder = read_campaign_file(args.file), args.file.parent
+    if args.dry_run:
+        sizes = [(spec.name, size_of(spec, folder, progress=progress_lines())) for spec in specs]
+        results = [{"name": name, **asdict(size)} for name, size in sizes]
+        lines = [f"{name}: {size.sentence()}" for name, size in sizes] + ["Nothing was stored."]
+    else:
+        campaigns = create_campaigns(specs, folder, first_owner(), progress=progress_lines())
+        results = [_links(campaign, args.annotators) for campaign in campaigns]
+        lines = [line for result in results for line in _lines(result)]
+    for result in results:
+        for warning in result["warnings"]:
+            warn(warning)
+    if args.json:
+        print_json(results[0] | ({"campaigns": results} if len(results) > 1 else {}))
+    else:
+        print("\n".join(lines))
+
+
+def _links(campaign: Campaign, unnamed: int) -> dict[str, Any]:
+    return {
+        "campaign": campaign.slug,
+        "join_url": join_url(campaign),
+        "annotators": [
+            {"name": annotator.name, "url": personal_url(annotator), "token": annotator.token}
+            for annotator in invite(campaign, list(campaign.spec.annotators), unnamed)
+        ],
+        "warnings": campaign.warnings,
+    }
+
+
+def _lines(result: dict[str, Any]) -> list[str]:
+    return [
+        f"The campaign {result['campaign']} is open. Its links work while `evalhub serve` runs.",
+        f"  anyone: {result['join_url']}",
+        *(f"  {annotator['name']}: {annotator['url']}" for annotator in result["annotators"]),
+    ]
