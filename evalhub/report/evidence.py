@@ -34,7 +34,7 @@ class Evidence:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.design = study.design
-        self.rows = _in_canonical_order(study.observations)
+        self.rows = _in_canonical_order(_current(study.observations))
         self._frames: dict[tuple[str, str], pd.DataFrame] = {}
 
     @cached_property
@@ -137,6 +137,13 @@ def bounds_of(criterion: Criterion) -> tuple[float, float]:
 
 def higher_merit_is_better(criterion: Criterion) -> bool:
     return criterion.level == "rank" or criterion.higher_is_better
+
+
+def _current(observations: pd.DataFrame) -> pd.DataFrame:
+    """Judgments of a replaced or withdrawn text say nothing about the systems as they stand."""
+    if "withdrawn" not in observations:
+        return observations
+    return observations[~observations["withdrawn"].eq(True)]
 
 
 def _in_canonical_order(observations: pd.DataFrame) -> pd.DataFrame:

@@ -12,23 +12,13 @@ def excluded_raters(evidence: Evidence) -> dict[str, str]:
     """The reason for each, where one is known. A file marks rows only, so these are read too."""
     reasons = dict(evidence.design.exclusions)
     if evidence.rows["excluded"].any():
-        wholly = _current(evidence.rows, evidence).groupby("rater")["excluded"].all()
+        wholly = evidence.rows.groupby("rater")["excluded"].all()
         reasons = dict.fromkeys(wholly.index[wholly], "") | reasons
     return reasons
 
 
-def _current(rows: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
-    """Without the judgments of replaced or withdrawn texts, which are marked excluded as well."""
-    outputs = evidence.study.outputs
-    if outputs.empty:
-        return rows
-    suspects = rows.loc[rows["excluded"], ["output", "system"]]
-    live = pd.MultiIndex.from_frame(outputs[["output", "system"]].astype("str"))
-    return rows.drop(suspects.index[~pd.MultiIndex.from_frame(suspects).isin(live)])
-
-
 def with_excluded_raters(evidence: Evidence, criterion: Criterion) -> pd.DataFrame:
-    rows = _current(evidence.all_rows(criterion), evidence)
+    rows = evidence.all_rows(criterion)
     return rows[~rows["excluded"] | rows["rater"].isin(excluded_raters(evidence))]
 
 

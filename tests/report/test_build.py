@@ -103,8 +103,10 @@ def test_the_ranking_is_given_with_the_excluded_raters_too():
 
 def test_judgments_of_replaced_text_are_not_an_excluded_rater():
     rows = judgments()
-    old = rows[rows["system"] == "A"].assign(output="old", excluded=True, rater="early", value=0)
-    report = report_of(pd.concat([rows, old]), outputs=outputs_of(rows, lambda *_: "text"))
+    old = rows[rows["system"] == "A"].assign(
+        output="old", excluded=True, withdrawn=True, rater="early"
+    )
+    report = report_of(pd.concat([rows, old]))
     assert report["criteria"]["score"]["with_excluded"] is None
     assert report["design"]["exclusions"] == {}
 
@@ -191,7 +193,7 @@ def test_thin_data_gives_a_report_that_explains_each_missing_figure(criterion, c
     ("rows", "words"),
     [
         (judgments(gaps=(0, 0, 0)), "No system is significantly better than another."),
-        (judgments(gaps=(15, 15, 0)), "No single system is best: "),
+        (judgments(gaps=(15, 15, 0)), "are best: no test tells them apart"),
         (judgments(gaps=(15, 0)), "A is significantly better than B. Its lead over B is 1"),
         (THIN["one system"](SCORE), "It is the only system"),
         (THIN["all equal"](SCORE), "The systems cannot be compared. Every score is the same"),

@@ -90,7 +90,9 @@ def test_imported_text_stays_text_in_latex(report):
 def test_the_terminal_gets_no_control_characters_and_wide_names_line_up(report):
     text = render(report, "txt").decode()
     assert "\x1b" not in text
-    chinese, arabic = (next(x for x in text.splitlines() if x.startswith(NAMES[n])) for n in "BC")
+    chinese, arabic = (
+        next(x for x in text.splitlines() if x.startswith(NAMES[n] + "  ")) for n in "BC"
+    )
     assert len(chinese) + len(NAMES["B"]) == len(arabic)
 
 

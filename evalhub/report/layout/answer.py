@@ -4,13 +4,14 @@ from evalhub.i18n import _, ngettext
 from evalhub.report.layout.words import (
     amounts,
     gold_method_name,
+    isolated,
     label_of,
     main_agreement,
     score_digits,
     series,
 )
 from evalhub.report.model import Json, Report
-from evalhub.report.numbers import count, interval, number
+from evalhub.report.numbers import interval, number
 from evalhub.report.phrases import translated
 
 
@@ -72,7 +73,7 @@ def _about_agreement(result: Json) -> str:
 def _about_one_system(result: Json) -> str:
     system, digits = result["systems"][0], score_digits(result["systems"])
     values = {
-        "name": system["name"],
+        "name": isolated(system["name"]),
         "score": number(system["raw"] if system["score"] is None else system["score"], digits),
         "interval": interval(system["low"], system["high"], digits),
     }
@@ -109,25 +110,41 @@ def _about_the_best(result: Json, tested: list[Json], in_full: bool) -> str:
     if len(unbeaten) == 1:
         close = [name for name in names if name != unbeaten[0] and (unbeaten[0], name) not in wins]
         return _("%(name)s leads, but is not significantly better than %(others)s.") % {
-            "name": unbeaten[0],
+            "name": isolated(unbeaten[0]),
             "others": series(close),
         }
-    return ngettext(
-        "No single system is best: %(unbeaten)s are unbeaten, while %(beaten)s is significantly"
-        " worse than at least one system.",
-        "No single system is best: %(unbeaten)s are unbeaten, while each of the other %(count)s"
-        " is significantly worse than at least one system.",
-        len(beaten),
-    ) % {
-        "unbeaten": series(unbeaten),
-        "beaten": series(sorted(beaten)),
-        "count": count(len(beaten)),
-    }
+    values = {"unbeaten": series(unbeaten), "beaten": series([n for n in names if n in beaten], 4)}
+    if len(tested) < len(result["comparisons"]):
+        return (
+            _(
+                "No best system can be named, as some systems cannot be compared."
+                " Unbeaten so far: %(unbeaten)s."
+            )
+            % values
+        )
+    if all((top, other) in wins for top in unbeaten for other in beaten):
+        return (
+            _(
+                "%(unbeaten)s are best: no test tells them apart, and each is significantly"
+                " better than %(beaten)s."
+            )
+            % values
+        )
+    return (
+        ngettext(
+            "No single system is best: %(unbeaten)s are in contention. Only %(beaten)s is"
+            " significantly worse than another system.",
+            "No single system is best: %(unbeaten)s are in contention. Every other system is"
+            " significantly worse than at least one.",
+            len(beaten),
+        )
+        % values
+    )
 
 
 def _about_a_winner(result: Json, in_full: bool) -> str:
     best, second = (system["name"] for system in result["systems"][:2])
-    values = {"best": best, "second": second}
+    values = {"best": isolated(best), "second": isolated(second)}
     if len(result["systems"]) == 2:
         verdict = _("%(best)s is significantly better than %(second)s.") % values
     else:
@@ -140,7 +157,7 @@ def _about_a_winner(result: Json, in_full: bool) -> str:
     digits, sign = score_digits(result["systems"]), 1 if pair["difference"] >= 0 else -1
     low, high = sorted([sign * pair["low"], sign * pair["high"]])
     lead = _("Its lead over %(second)s is %(lead)s, 95%% interval %(interval)s.") % {
-        "second": second,
+        "second": isolated(second),
         "lead": number(abs(pair["difference"]), digits),
         "interval": interval(low, high, digits),
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evalhub.i18n import _, ngettext
 from evalhub.report.blocks import Block, Cell, Facts, Paragraph, Section, SideBySide, Table
 from evalhub.report.layout.systems import rank_text, raw_title
-from evalhub.report.layout.words import series
+from evalhub.report.layout.words import isolated, series
 from evalhub.report.model import Json
 from evalhub.report.numbers import MISSING, count, digits_for, number, percent
 from evalhub.report.phrases import translated
@@ -113,7 +113,7 @@ def _losses(result: Json) -> Iterator[Block]:
         score = (
             percent(side["score"]) if result["level"] == "rank" else number(side["score"], digits)
         )
-        return f"{side['system']}: {score}"
+        return f"{isolated(side['system'])}: {score}"
 
     notes = [_("The items on which each system is furthest behind the best of its rivals.")]
     if result["level"] == "rank":

@@ -44,7 +44,8 @@ def _criterion(report: Report, name: str) -> Iterator[Block]:
     if result["systems"]:
         yield systems.ranking_chart(result)
         yield systems.ranking_table(result)
-        yield Paragraph(translated(result["method"]["description"]), "note")
+        if _is_first_with_its_method(report, name):
+            yield Paragraph(systems.method_note(result), "note")
         yield systems.head_to_head(result)
         yield from systems.other_pair_scores(result)
     elif result["level"] == "nominal":
@@ -59,6 +60,11 @@ def _criterion(report: Report, name: str) -> Iterator[Block]:
     yield gold_section(result)
     if "diagnosis" in result:
         yield diagnosis_section(result)
+
+
+def _is_first_with_its_method(report: Report, name: str) -> bool:
+    methods = {key: r["method"]["description"] for key, r in report.criteria.items() if r["method"]}
+    return name == next(key for key, method in methods.items() if method == methods[name])
 
 
 def _groups(report: Report, with_warnings: bool) -> list[Block]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from evalhub.i18n import _
 from evalhub.report.blocks import Block, Cell, Interval, IntervalChart, Paragraph, Section, Table
-from evalhub.report.layout.words import amounts, label_of, score_digits
+from evalhub.report.layout.words import amounts, isolated, label_of, score_digits
 from evalhub.report.model import Json
 from evalhub.report.numbers import MISSING, count, digits_for, interval, number, p_value, percent
 from evalhub.report.phrases import translated
@@ -74,7 +74,7 @@ def ranking_table(result: Json) -> Table:
     ]
     notes = dict.fromkeys(translated(s["reason"]) for s in systems if s.get("reason"))
     if len(systems) > 1 and systems[0]["rank_range"]:
-        notes[_rank_note(bool(_cluster_starts(systems)))] = None
+        notes[_rank_note(result)] = None
     return Table(caption, columns, rows, " ".join(notes), _cluster_starts(systems))
 
 
@@ -82,12 +82,27 @@ def _stands_out(system: Json, systems: Sequence[Json]) -> bool:
     return system["cluster"] == 1 and bool(_cluster_starts(systems))
 
 
-def _rank_note(has_clusters: bool) -> str:
+def _rank_note(result: Json) -> str:
     ranks = _("Rank is the range of places that the tests leave open.")
-    if not has_clusters:
+    if not _cluster_starts(result["systems"]):
         return ranks
-    lines = _("Systems above a line are significantly better than those below it.")
-    return f"{lines} {ranks}"
+    if result["method"]["name"] == "wmt_direct_assessment":
+        clusters = _(
+            "A cluster ends after a system that is significantly better than all below it."
+        )
+    else:
+        clusters = _("Each system is significantly better than all those in later clusters.")
+    return f"{clusters} {ranks}"
+
+
+def method_note(result: Json) -> str:
+    method = translated(result["method"]["description"])
+    if len(result["systems"]) < 2:
+        return method
+    overlap = _(
+        "Two systems can differ significantly though their intervals overlap: go by the ranks."
+    )
+    return f"{method} {overlap}"
 
 
 def head_to_head(result: Json) -> Section:
@@ -110,7 +125,7 @@ def _matrix(result: Json) -> Table:
             cells[row, column] = Cell(text, sign * gap / widest, bool(pair["significant"]))
     rows: list[list[str | Cell]] = [
         [
-            f"{place}. {row}",
+            f"{place}. {isolated(row)}",
             *(cells.get((row, other), "" if row == other else MISSING) for other in names),
         ]
         for place, row in enumerate(names, 1)
@@ -125,7 +140,7 @@ def _pair_table(result: Json) -> Table:
     pairs = result["comparisons"]
     rows = [
         [
-            f"{pair['a']} − {pair['b']}",
+            f"{isolated(pair['a'])} − {isolated(pair['b'])}",
             number(pair["difference"], digits, signed=True),
             interval(pair["low"], pair["high"], digits),
             p_value(pair["p"]),

@@ -1,5 +1,6 @@
 """Names and small phrases that several parts of the layout share."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from evalhub.i18n import _, gettext_noop, ngettext
@@ -60,9 +61,15 @@ def label_of(result: Json) -> str:
     return label[:1].upper() + label[1:]
 
 
+def isolated(name: str) -> str:
+    """Keep a right-to-left name from reordering the words and figures around it."""
+    right_to_left = any(unicodedata.bidirectional(char) in ("R", "AL") for char in name)
+    return f"\u2068{name}\u2069" if right_to_left else name
+
+
 def series(names: Sequence[str], most: int = 6) -> str:
     """`A, B and C`."""
-    shown = list(names)
+    shown = [isolated(name) for name in names]
     if len(shown) > most:
         shown[most - 1 :] = [_("%(count)s others") % {"count": count(len(shown) - most + 1)}]
     if len(shown) < 2:

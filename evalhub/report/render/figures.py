@@ -2,6 +2,7 @@
 
 import io
 import re
+import string
 import textwrap
 import threading
 import warnings
@@ -66,8 +67,20 @@ def ranking_figure(charts: Sequence[tuple[str, IntervalChart]], format: str) -> 
         for axes, (title, chart) in zip(panels, charts, strict=True):
             _draw_intervals(axes, chart)
             axes.set_title(title if len(charts) > 1 else "", loc="left", fontweight="bold")
-        file = io.BytesIO()
-        figure.savefig(file, format=format, metadata=_UNDATED[format])
+        return _saved(figure, format)
+
+
+def plot_file(plot: Plot, format: str) -> bytes:
+    """One plot as `svg` or `pdf`. Its description must hold every script that it draws."""
+    with _styled({"font.family": _fonts_for(plot.description)}):
+        figure = Figure(figsize=(5.5, 3.6))
+        plot.draw(figure.subplots())
+        return _saved(figure, format)
+
+
+def _saved(figure: Figure, format: str) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=format, metadata=_UNDATED[format])
     return file.getvalue()
 
 
@@ -99,7 +112,7 @@ def _fonts_for(text: str) -> list[str]:
     regular.sort(
         key=lambda f: (f.name != "DejaVu Sans", "Sans" not in f.name, " SC" not in f.name, f.name)
     )
-    missing = {ord(char) for char in text if char.isprintable()}
+    missing = {ord(char) for char in text + string.digits if char.isprintable()}
     families = []
     for font in regular:
         covered = missing & font_manager.get_font(font.fname).get_charmap().keys()
