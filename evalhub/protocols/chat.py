@@ -15,9 +15,6 @@ from evalhub.protocols.material import Settings, read_material
 
 MAX_TURN_LENGTH = 2000
 _QUESTION_MARK = re.compile("[?？؟]")
-# Scripts without spaces are counted by character.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(f"[{_UNSPACED}]|[^\\W{_UNSPACED}]+")
 
 
 class Chat(Settings):
@@ -48,12 +45,14 @@ class Chat(Settings):
 
 def chat_statistics(turns: Sequence[Turn]) -> dict[str, Any]:
     """The transcript, with the bot's share of repeated word pairs and of turns that ask."""
+    # Serving a task must not wait for the metrics' libraries to load.
+    from evalhub.metrics.text import words
+
     replies = [turn["text"] for turn in turns if turn["role"] == "assistant"]
     said: set[tuple[str, str]] = set()
     repeated = total = 0
     for reply in replies:
-        words = _WORD.findall(reply.casefold())
-        pairs = list(pairwise(words))
+        pairs = list(pairwise(words(reply)))
         repeated += sum(pair in said for pair in pairs)
         total += len(pairs)
         said.update(pairs)

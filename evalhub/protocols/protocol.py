@@ -155,6 +155,10 @@ class Protocol(Settings):
             "outputs": [{"key": o.key, "text": o.text, "media": o.media} for o in screen.outputs],
             "questions": [question.present(screen) for question in questions],
         }
+        if self.blank:
+            task["blank"] = True
+        if questions[0].stage == 0:
+            task["stage"] = 0
         if self.chat:
             task["chat"] = self.chat.model_dump() | {
                 "goal": material.goal,

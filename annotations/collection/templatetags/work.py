@@ -1,0 +1,19 @@
+from django import template
+from django.utils.safestring import SafeString, mark_safe
+
+from evalhub.i18n import _
+from evalhub.protocols.markup import render_instructions
+
+register = template.Library()
+
+
+@register.filter
+def instructions(text: str) -> SafeString:
+    """Markdown as HTML. Any HTML in the text itself is escaped."""
+    return mark_safe(render_instructions(text))
+
+
+@register.filter
+def wording(text: str) -> str:
+    """A protocol's wording in the reader's language."""
+    return _(text)

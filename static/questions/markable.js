@@ -1,0 +1,105 @@
+// A text in which a stretch can be selected by mouse, touch or keys. Offsets count code points.
+
+import { el } from "../work/dom.js";
+
+const BY_LETTER = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
+
+/** `{start, end, text}` for each word or each letter. A letter keeps its accents and joiners. */
+function split(text, granularity, from = 0) {
+  let end = from;
+  return [...new Intl.Segmenter(undefined, { granularity }).segment(text)].map(({ segment }) => (
+    { start: end, end: (end += [...segment].length), text: segment }));
+}
+
+export class Markable {
+  #anchor = null;
+  #cursor = null;
+
+  /** `onSelect` gets `{start, end}`. */
+  constructor(element, text, onSelect) {
+    Object.assign(this, { element, onSelect, points: [...text], letters: split(text, "grapheme") });
+    this.words = split(text, "word")
+      .flatMap((word) => (BY_LETTER.test(word.text) ? split(word.text, "grapheme", word.start) : word))
+      .filter((word) => word.text.trim());
+    element.classList.add("markable");
+    element.tabIndex = 0;
+    element.addEventListener("keydown", (event) => this.#onKey(event));
+    element.addEventListener("click", (event) => this.#onTap(event));
+    // A drag may well end outside the text.
+    element.addEventListener("mousedown", () => addEventListener("mouseup", () => this.takeNativeSelection(), { once: true }));
+  }
+
+  slice({ start, end }) {
+    return this.points.slice(start, end).join("");
+  }
+
+  /** Draws `spans`, each with `isHigh`, and the `selection`, if it is in this text. */
+  paint(spans, selection) {
+    if (!selection) this.#anchor = null;
+    const stretches = [...this.words, ...spans, ...(selection ? [selection] : [])];
+    const cuts = [...new Set([0, this.points.length, ...stretches.flatMap((one) => [one.start, one.end])])].sort((a, b) => a - b);
+    this.element.replaceChildren(...cuts.slice(1).map((end, index) => {
+      const start = cuts[index];
+      const covers = (one) => one.start <= start && end <= one.end;
+      const marks = spans.filter(covers);
+      const severity = marks.length > 0 && (marks.some((one) => one.isHigh) ? "high" : "low");
+      const piece = el("span", { "data-start": start, "data-severity": severity }, this.slice({ start, end }));
+      piece.classList.toggle("overlap", marks.length > 1);
+      piece.classList.toggle("selected", Boolean(selection) && covers(selection));
+      return piece;
+    }));
+  }
+
+  /** Turns what the browser has selected here, by a drag or a long press, into our selection. */
+  takeNativeSelection() {
+    const native = getSelection();
+    if (native.isCollapsed || !native.containsNode(this.element, true)) return;
+    const range = native.getRangeAt(0);
+    const offset = (node, index, outside) => {
+      if (!this.element.contains(node)) return outside;
+      const before = new Range();
+      before.setStart(this.element, 0);
+      before.setEnd(node, index);
+      return [...before.toString()].length;
+    };
+    const start = offset(range.startContainer, range.startOffset, 0);
+    const end = offset(range.endContainer, range.endOffset, this.points.length);
+    const letters = this.letters.filter((one) => one.end > start && one.start < end);
+    const visible = letters.filter((one) => one.text.trim());
+    // A stray space can be an error itself.
+    const chosen = visible.length > 0 ? visible : letters;
+    if (chosen.length === 0) return;
+    native.removeAllRanges();
+    this.#select(chosen[0], chosen.at(-1));
+  }
+
+  #select(anchor, cursor) {
+    [this.#anchor, this.#cursor] = [anchor, cursor];
+    this.onSelect({ start: Math.min(anchor.start, cursor.start), end: Math.max(anchor.end, cursor.end) });
+  }
+
+  #onTap({ target }) {
+    const start = Number(target.dataset.start);
+    const word = this.words.find((one) => one.start <= start && start < one.end);
+    if (word && target.isConnected) this.#select(this.#anchor ?? word, word);
+  }
+
+  #onKey(event) {
+    const isRtl = getComputedStyle(this.element).direction === "rtl";
+    const forwards = { ArrowRight: !isRtl, ArrowLeft: isRtl, Home: true, End: false }[event.key];
+    if (forwards === undefined || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    const steps = event.altKey ? this.letters : this.words;
+    const from = event.key.startsWith("Arrow") && this.#cursor;
+    const next = forwards
+      ? steps.find((one) => !from || one.end > from.end)
+      : steps.findLast((one) => !from || one.start < from.start || (event.shiftKey && one.end < from.end));
+    const cursor = next ?? this.#cursor;
+    if (!cursor) return;
+    // Only the anchor's first letter is fixed, so that a selection can shrink to part of a word.
+    const anchor = event.shiftKey && this.#anchor;
+    const fixed = anchor && cursor.end > anchor.start ? this.letters.find((one) => one.start === anchor.start) : anchor;
+    this.#select(fixed || cursor, cursor);
+    this.element.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
+  }
+}

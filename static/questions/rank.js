@@ -1,0 +1,103 @@
+import { el, say } from "../work/dom.js";
+import { letter } from "../work/layout.js";
+import { makeDraggable } from "./drag.js";
+import { keyed, optionField, positionKey } from "./options.js";
+
+export function mount(question, screen) {
+  const keys = screen.task.outputs.map((output) => output.key);
+  const ranks = {
+    keys,
+    of: (key) => screen.draft.get({ key, name: question.name }),
+    set: (key, rank) => screen.draft.set({ key, name: question.name }, rank),
+    assign: (rankOf) => keys.map((key) => [key, rankOf(key)]).forEach(([key, rank]) => ranks.set(key, rank)),
+    // With several comparisons on a screen, the cards could show only one of them.
+    isSole: screen.task.questions.filter((one) => one.type === "rank").length === 1,
+  };
+  ({ pair, best_worst: bestWorst, order })[question.style](question, screen, ranks);
+}
+
+function tint(screen, ranks, classes) {
+  const paint = () => {
+    for (const key of ranks.keys) {
+      for (const [name, chosen] of Object.entries(classes)) screen.outputs[key].card.classList.toggle(name, chosen() === key);
+    }
+  };
+  if (!ranks.isSole) return;
+  screen.draft.addEventListener("change", paint);
+  paint();
+}
+
+function pair(question, screen, ranks) {
+  const [a, b] = ranks.keys;
+  const [first, second] = screen.task.outputs.map((output) => ({ value: output.key, label: say("better", { name: letter(output) }) }));
+  const options = [first, question.ties && { value: "tie", label: say("tie") }, second].filter(Boolean);
+  const read = () => ranks.of(a) && ranks.of(b) && ["tie", a, b].at(Math.sign(ranks.of(b) - ranks.of(a)));
+  const write = (winner) => ranks.assign((key) => ([key, "tie"].includes(winner) ? 1 : 2));
+  const at = { key: a, name: question.name };
+  optionField(screen, question, at, screen.questions, question.prompt, options.map((one, index) => keyed(one, index)), { read, write });
+  tint(screen, ranks, { chosen: read });
+}
+
+function bestWorst(question, screen, ranks) {
+  const places = { best: 1, worst: Math.min(ranks.keys.length, 3) };
+  const holder = (end) => ranks.keys.find((key) => ranks.of(key) === places[end]);
+  const group = el("div.parts", {}, el("p.prompt", { dir: "auto" }, question.prompt));
+  screen.questions.append(group);
+  for (const [end, opposite] of [["best", "worst"], ["worst", "best"]]) {
+    const options = screen.task.outputs.map((output, index) => keyed({ value: output.key, label: letter(output) }, index));
+    optionField(screen, question, { key: ranks.keys[0], name: question.name, part: end }, group, say(end), options, {
+      read: () => holder(end),
+      problem: () => !holder(end) && say("missing"),
+      write(chosen) {
+        const other = holder(opposite);
+        const rest = other && other !== chosen ? 2 : undefined;
+        ranks.assign((key) => (key === chosen ? places[end] : key === other ? places[opposite] : rest));
+      },
+    });
+  }
+  tint(screen, ranks, { chosen: () => holder("best"), rejected: () => holder("worst") });
+}
+
+function order(question, screen, ranks) {
+  const { list, outputs } = screen;
+  const isComplete = () => ranks.keys.every(ranks.of);
+  const help = ranks.isSole && el("p.help", {}, say("rankHelp"), question.ties && ` ${say("tieHelp")}`);
+  if (ranks.isSole) list.before(el("div.question-head", {}, el("p.prompt", { dir: "auto" }, question.prompt), help));
+
+  // Cards keep their places until each has a rank, so that none moves while it is being read.
+  function sort() {
+    if (!ranks.isSole || !isComplete()) return;
+    const focused = document.activeElement;
+    const cards = [...list.children].map((card) => [card, card.offsetTop]);
+    list.append(...cards.map(([card]) => card).sort((x, y) => ranks.of(x.dataset.key) - ranks.of(y.dataset.key)));
+    focused.focus({ preventScroll: true });
+    if (matchMedia("(prefers-reduced-motion)").matches) return;
+    for (const [card, top] of cards) card.animate({ translate: [`0 ${top - card.offsetTop}px`, "0 0"] }, 200);
+  }
+
+  for (const key of ranks.keys) {
+    const { card, name } = outputs[key];
+    const options = ranks.keys.map((_, index) => ({ value: index + 1, key: positionKey(index), content: String(index + 1) }));
+    const prompt = ranks.isSole ? say("rankOf", { name }) : question.prompt;
+    const isTied = () => ranks.keys.some((other) => other !== key && ranks.of(other) === ranks.of(key));
+    const field = optionField(screen, { ...question, hint: "" }, { key, name: question.name }, card, prompt, options, {
+      write: (rank) => (ranks.set(key, rank), sort()),
+      problem: () => (ranks.of(key) ? !question.ties && isTied() && say("noTies") : say("missing")),
+      stays: () => ranks.isSole && isComplete(),
+    });
+    if (!ranks.isSole) continue;
+    field.element.firstChild.classList.add("visually-hidden");
+    card.classList.add("ranked");
+    const handle = el("span.handle", { title: say("drag"), "aria-hidden": "true" }, "⠿");
+    card.prepend(handle);
+    makeDraggable(card, handle, question.ties, (target, drop) => {
+      const others = [...list.children].map((one) => one.dataset.key).filter((one) => one !== key);
+      const kept = isComplete() ? ranks.of : (one) => others.indexOf(one);
+      const place = (one) => (one === key ? kept(target.dataset.key) + { before: -0.5, tie: 0, after: 0.5 }[drop] : kept(one));
+      const levels = [...new Set(ranks.keys.map(place))];
+      ranks.assign((one) => 1 + levels.filter((level) => level < place(one)).length);
+      sort();
+    });
+  }
+  sort();
+}

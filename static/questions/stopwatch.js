@@ -1,0 +1,34 @@
+import { button, el, say } from "../work/dom.js";
+
+const LONGEST_SECONDS = 3600;
+
+export function mount(question, screen) {
+  const { draft } = screen;
+  const [{ key }] = screen.task.outputs;
+  const at = { key, name: question.name };
+  // A text that has been read and judged cannot be timed again.
+  if (draft.get(at) !== undefined) return;
+
+  const { card, text } = screen.outputs[key];
+  const cover = (covered) => (text.hidden = screen.questions.hidden = covered);
+  const uncover = button(".primary", () => {
+    // The task's clock leaves out hidden time, and carries on after a reload.
+    draft.note("uncovered", draft.notes.uncovered ?? draft.clock.seconds);
+    field.element.remove();
+    cover(false);
+    screen.start();
+  }, say("uncover"));
+  const field = screen.field(question, at, card, "", el("div.cover", {}, el("p.help", {}, say("timed")), uncover), {
+    focus: () => uncover.focus(),
+    start: () => uncover.focus({ preventScroll: true }),
+  });
+  field.element.ariaLabel = question.prompt;
+  cover(true);
+
+  const stop = () => {
+    if (draft.get(at) !== undefined || text.hidden || screen.fields.some((other) => other.problem())) return;
+    draft.set(at, Math.min(LONGEST_SECONDS, Math.max(0.001, +(draft.clock.seconds - draft.notes.uncovered).toFixed(3))));
+  };
+  draft.addEventListener("change", stop);
+  draft.addEventListener("submit", stop);
+}

@@ -1,0 +1,134 @@
+// One task on the page: its fields, the keys that answer them, and what is still missing.
+
+import { el, newId, say } from "./dom.js";
+import { layOut } from "./layout.js";
+
+const types = {};
+
+export function loadQuestionTypes() {
+  const templates = [...document.querySelectorAll("template[data-type]")];
+  return Promise.all(templates.map(async ({ dataset }) => (types[dataset.type] = await import(dataset.script))));
+}
+
+/** A question type's script exports `mount(question, screen)`, which adds its fields. */
+export class Screen {
+  #fields = new Map();
+
+  constructor(draft, root) {
+    Object.assign(this, { draft, root, task: draft.task }, layOut(draft.task, root));
+    /** Called with the number and the element of each reply in a live chat. */
+    this.onReply = [];
+    /** Called once the task is laid out, before anyone sees it. */
+    this.onReady = [];
+    for (const question of this.task.questions) types[question.type].mount(question, this);
+    if (this.task.chat) types.chat.mount(this.task.chat, this);
+    for (const ready of this.onReady) ready();
+    for (const before of root.querySelectorAll(".segments.before")) before.scrollTop = before.scrollHeight;
+    draft.addEventListener("change", () => this.#clearMended());
+  }
+
+  /** Calls `build({key, name, part}, parent, prompt)` for everything that a question is asked of. */
+  forEach(question, build) {
+    const { name, about, each, parts, prompt } = question;
+    const keys = about === "screen" ? ["task"] : this.task.outputs.map((output) => output.key);
+    for (const key of keys) {
+      const parent = keys.length > 1 ? this.outputs[key].card : this.questions;
+      if (each === "turn") {
+        this.onReply.push((part, turn) => build({ key, name, part }, turn, prompt));
+      } else if (parts) {
+        const group = el("div.parts", {}, el("p.prompt", { dir: "auto" }, prompt));
+        parent.append(group);
+        for (const part of parts) build({ key, name, part: part.id }, group, part.text, part);
+      } else {
+        build({ key, name }, parent, prompt);
+      }
+    }
+  }
+
+  /**
+   * Adds a field around `content`. `problem()` says what blocks a submit, by default no answer.
+   * `press(key)` answers by one key and says whether it did; `focus()` goes to where work is left.
+   */
+  field(question, at, parent, prompt, content, behaviour = {}) {
+    const error = el("p.error", { id: newId() });
+    const optional = !question.required && el("span.badge.plain", {}, say("optional"));
+    const element = el(
+      `fieldset.question.${question.type}`,
+      { tabindex: -1, "data-key": at.key, "data-question": at.name, "data-part": at.part, "aria-describedby": error.id },
+      prompt && el("legend.prompt", { dir: "auto" }, prompt, optional),
+      question.hint && !at.part && el("p.help", { dir: "auto" }, question.hint),
+      content,
+      error,
+    );
+    const field = {
+      ...at, element, error,
+      problem: () => question.required && this.draft.get(at) === undefined && say("missing"),
+      focus: () => element.focus(),
+      ...behaviour,
+    };
+    parent.append(element);
+    this.#fields.set(element, field);
+    return field;
+  }
+
+  get fields() {
+    const usable = [...this.root.querySelectorAll(".question")].filter((one) => !one.disabled && !one.closest("[hidden]"));
+    return usable.map((element) => this.#fields.get(element));
+  }
+
+  /** Put the keyboard where the work starts. */
+  start() {
+    this.root.focus({ preventScroll: true });
+    this.fields.find((field) => field.start)?.start();
+    this.#markNext();
+  }
+
+  /** Offers a key to the field in focus, then to the first that lacks an answer. */
+  press(key) {
+    const focused = this.#keyed().find((field) => field.element.contains(document.activeElement));
+    return Boolean((focused ?? this.#next() ?? this.#keyed()[0])?.press(key));
+  }
+
+  #keyed() {
+    return this.fields.filter((field) => field.press && (field.takesKeys?.() ?? true));
+  }
+
+  #next() {
+    return this.#keyed().find((field) => field.problem());
+  }
+
+  #markNext() {
+    const next = this.#next();
+    for (const [element, field] of this.#fields) element.classList.toggle("next", field === next);
+  }
+
+  advance(from) {
+    const { fields } = this;
+    fields[fields.indexOf(from) + 1]?.focus();
+  }
+
+  /** Points at whatever blocks a submit, and says whether anything does. */
+  pointAtProblems() {
+    this.draft.dispatchEvent(new Event("submit"));
+    return this.#point((field) => field.problem());
+  }
+
+  /** Shows the server's `errors`, and says whether any belonged to a field. */
+  pointAtErrors(errors = {}) {
+    return this.#point((field) => errors[field.key]?.[field.name]);
+  }
+
+  #point(problemOf) {
+    const wrong = this.fields.filter((field) => (field.error.textContent = problemOf(field) || ""));
+    wrong[0]?.focus();
+    wrong[0]?.element.scrollIntoView({ block: "nearest" });
+    return wrong.length > 0;
+  }
+
+  #clearMended() {
+    for (const field of this.#fields.values()) {
+      if (field.element.disabled || !field.problem()) field.error.textContent = "";
+    }
+    this.#markNext();
+  }
+}
