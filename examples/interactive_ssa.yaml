@@ -1,0 +1,7 @@
+name: Live chat, turn by turn
+protocol: interactive_ssa
+language: en
+# Put your own chat-completions endpoints here, and allow their hosts on the server.
+bots:
+  aspen: {url: "https://bots.example/v1", model: aspen}
+  birch: {url: "https://bots.example/v1", model: birch}

@@ -1,0 +1,13 @@
+name: German to English, rated
+protocol: rating
+source_language: de
+language: en
+show: [source, reference]
+metrics: [bleu, chrf, ter]
+data:
+  source: data/de-en/source.txt
+  references: [data/de-en/reference.txt]
+  systems:
+    aspen: data/de-en/aspen.txt
+    birch: data/de-en/birch.txt
+    cedar: data/de-en/cedar.txt
