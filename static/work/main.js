@@ -44,7 +44,7 @@ function leaveTask() {
 
 function showTask(task, state) {
   leaveTask();
-  showState(state, { canGoBack: done > 0 });
+  showState(state, { canGoBack: done > 0, practice: task.practice });
   screen = new Screen(new Draft(task, { working: "current", correcting: "correction" }[state]), form);
   labelSubmit(state === "correcting" ? "correct" : "submit");
   form.dataset.task = task.id ?? "";
@@ -61,7 +61,7 @@ function showWork(work) {
   showState(work.state, { canGoBack: done > 0 && work.state !== "stopped" });
   showEnding(work);
   // A paused campaign may resume, and an abandoned task come free.
-  if (work.state !== "done" && !work.ending?.code) waiting = setTimeout(exclusively(fetchWork), WAITING_MS);
+  if (work.state === "waiting") waiting = setTimeout(exclusively(fetchWork), WAITING_MS);
 }
 
 function refuse({ status, body }) {
@@ -72,10 +72,6 @@ async function fetchWork() {
   const reply = await request("GET", "");
   if (reply.status === 200) showWork(reply.body);
   else refuse(reply);
-}
-
-async function recentTasks() {
-  return (await request("GET", "/recent")).body.tasks ?? [];
 }
 
 /** Sends an answer, which stays on this device until the server has had its say. */
@@ -92,10 +88,9 @@ async function deliver(parcel) {
 
 function showFeedback({ feedback, ...work }) {
   afterFeedback = work;
-  showState("feedback");
-  labelSubmit(feedback.repeat ? "again" : "continue");
-  const verdict = feedback.correct != null && say(feedback.correct ? "right" : "wrong");
-  tell([verdict, feedback.text].filter(Boolean).join("\n"), feedback.correct === false ? "warn" : "good");
+  showState("feedback", { practice: screen.task.practice });
+  labelSubmit("continue");
+  tell([feedback.title, ...feedback.lines].join("\n"), { true: "good", false: "warn" }[feedback.correct] ?? "feedback");
 }
 
 const send = exclusively(async () => {
@@ -107,7 +102,7 @@ const send = exclusively(async () => {
     showWork(reply.body);
   } else if ([404, 409].includes(reply.status)) {
     await fetchWork();
-    tell(reply.status === 409 ? (reply.body.detail ?? say("conflict")) : say("gone"));
+    tell(say(reply.status === 409 ? "conflict" : "gone"));
   } else {
     form.inert = false;
     if (!screen.pointAtErrors(reply.body.errors)) refuse(reply);
@@ -122,7 +117,7 @@ function submit() {
 }
 
 const goBack = exclusively(async () => {
-  const tasks = await recentTasks();
+  const tasks = (await request("GET", "/recent")).body.tasks?.reverse() ?? [];
   const shown = page.dataset.state === "correcting" ? tasks.findIndex((task) => task.id === screen.task.id) : -1;
   const earlier = tasks[shown + 1];
   tell(!earlier && say("oldest"));
@@ -142,8 +137,10 @@ const flag = exclusively(async () => {
   if (reply.status !== 200) return;
   dialog.close();
   byId("comment").value = "";
-  screen.draft.close({ discard: reply.body.task?.id !== screen.task.id });
-  showWork(reply.body);
+  if (page.dataset.state === "working") {
+    screen.draft.close({ discard: true });
+    showWork(reply.body);
+  }
   tell(say("flagged"), "good");
 });
 
@@ -151,17 +148,9 @@ const flag = exclusively(async () => {
 async function resume() {
   const parcel = recall("outbox");
   if (parcel) await deliver(parcel);
-  const [current, correction] = [recall("current"), recall("correction")];
-  const reply = await request("GET", "");
-  if (reply.status !== 200) return refuse(reply);
-  let work = reply.body;
-  if (current?.touched && current.task.id !== work.task?.id && work.state !== "stopped") {
-    // The lease ran out meanwhile. A late answer is still stored and paid.
-    const answered = (await recentTasks()).some((task) => task.id === current.task.id);
-    if (!answered) work = { ...work, task: { ...current.task, draft: current.answers } };
-  }
-  showWork(work);
-  if (correction?.touched && work.state !== "stopped") showTask(correction.task, "correcting");
+  const correction = recall("correction");
+  await fetchWork();
+  if (correction?.touched && !byId("back").hidden) showTask(correction.task, "correcting");
 }
 
 function onKey(event) {

@@ -24,14 +24,17 @@ export function labelSubmit(name) {
 }
 
 /** `state` is a work reply's, or `correcting`, `feedback` or `preview`. */
-export function showState(state, { canGoBack = false } = {}) {
+export function showState(state, { canGoBack = false, practice } = {}) {
   const hasTask = ["working", "correcting", "feedback", "preview"].includes(state);
   page.dataset.state = state;
   byId("task").hidden = byId("submit").hidden = !hasTask;
   byId("ending").hidden = hasTask;
   byId("correcting").hidden = state !== "correcting";
-  byId("flag").hidden = state !== "working";
-  byId("back").hidden = !canGoBack;
+  byId("practice").hidden = !practice;
+  byId("practice").textContent = practice ? say(practice) : "";
+  byId("flag").hidden = Boolean(practice) || !["working", "correcting"].includes(state);
+  byId("back").hidden = !canGoBack || Boolean(practice);
+  if (byId("leave")) byId("leave").hidden = !["working", "waiting"].includes(state);
 }
 
 export function showEnding({ state, message, ending }) {

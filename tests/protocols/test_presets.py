@@ -66,6 +66,10 @@ def test_no_app_names_a_preset():
     # These are ordinary words too, so they count only beside the word "protocol".
     distinctive = set(NAMES) - {"rating", "ranking", "writing", "mqm"}
     bare = re.compile(f"""["'/]({"|".join(distinctive)})["'.]""")
-    files = [*(ROOT / "annotations").rglob("*.py"), *TEMPLATES.rglob("*.html"), *STATIC.rglob("*.js")]
+    files = [
+        *(ROOT / "annotations").rglob("*.py"),
+        *TEMPLATES.rglob("*.html"),
+        *STATIC.rglob("*.js"),
+    ]
     texts = {str(file): file.read_text(encoding="utf-8") for file in files}
     assert [name for name, text in texts.items() if quoted.search(text) or bare.search(text)] == []
