@@ -65,7 +65,11 @@ class AnnotatorPage:
 
     def fill(self, answers, task=None):
         for question in (task or self.task)["questions"]:
-            given = {key: own[question["name"]] for key, own in answers.items() if question["name"] in own}
+            given = {
+                key: own[question["name"]]
+                for key, own in answers.items()
+                if question["name"] in own
+            }
             if question["type"] == "rank":
                 self._rank(question, given)
                 continue
@@ -103,7 +107,11 @@ class AnnotatorPage:
         for part, one in (value if isinstance(value, dict) else {None: value}).items():
             field = self.field(question["name"], key, part)
             values = [option["value"] for option in options.get(part) or question["options"]]
-            if one is False and question.get("only_if") and field.locator("input").first.is_disabled():
+            if (
+                one is False
+                and question.get("only_if")
+                and field.locator("input").first.is_disabled()
+            ):
                 continue
             picks = [values.index(each) for each in (one if isinstance(one, list) else [one])]
             for index in picks or [len(values)]:
@@ -134,7 +142,9 @@ class AnnotatorPage:
             self._press_option(self.field(name), choices.index(ranks["a"] - ranks["b"]))
         elif question["style"] == "best_worst":
             for part, end in (("best", min), ("worst", max)):
-                self._press_option(self.field(name, "a", part), keys.index(end(keys, key=ranks.get)))
+                self._press_option(
+                    self.field(name, "a", part), keys.index(end(keys, key=ranks.get))
+                )
         else:
             for key in keys:
                 self._press_option(self.field(name, key), ranks[key] - 1)
@@ -164,7 +174,9 @@ class AnnotatorPage:
                 self.keys.press("ArrowDown")
 
     def _select_words(self, key, span):
-        where = ".part:not(.output)" if span.get("side") == "source" else f'.output[data-key="{key}"]'
+        where = (
+            ".part:not(.output)" if span.get("side") == "source" else f'.output[data-key="{key}"]'
+        )
         text = self.page.locator(f"{where} > .markable")
         self.tab_to(text)
         arrow = "ArrowLeft" if text.evaluate("e => e.matches(':dir(rtl)')") else "ArrowRight"
