@@ -20,9 +20,9 @@ _NAMES = {
         rater_name annotator_name labeler labeller grader respondent respondent_id prolific_pid
         标注者 标注员 标注人 评分者 评分人 评分员 评估者 评测员 评价者 评委 bewerter bewerterin
         annotatorin user_id username performer user subject subject_id""",
-    "value": """value score rating label raw_score human_score judgment judgement grade 分数 得分
-        评分 打分 分值 标签 bewertung punkte punktzahl wert note answer vote annotation 答案
-        rank ranking 排名""",
+    "value": """value score rating label scores ratings raw_score raw.scr human_score judgment
+        judgement grade 分数 得分 评分 打分 分值 标签 bewertung punkte punktzahl wert note answer
+        vote annotation 答案 rank ranking 排名""",
     "criterion": """criterion criteria aspect dimension 维度 评价维度 评分维度 标准 指标
         kriterium""",
     "kind": "kind item_type type 类型",
@@ -36,11 +36,11 @@ _NAMES = {
     "expected": "expected truth true_label gold_label known_answer ground_truth gold 标准答案",
     "text": """output system_output model_output hypothesis hyp translation mt mt_output candidate
         response completion prediction generation generated_text reply summary caption
-        simplification sys_ref 输出 系统输出 模型输出 译文 机器译文 翻译 回复 回答 摘要 ausgabe
+        simplification sys_ref out 输出 系统输出 模型输出 译文 机器译文 翻译 回复 回答 摘要 ausgabe
         übersetzung target tgt text answer 文本""",
     "source": """source src source_text source_sentence source_segment prompt instruction input
         original article mr 原文 源文 源文本 源句 输入 提示 提示词 quelle quelltext ausgangstext
-        question query 问题""",
+        question query ctx 问题""",
     "reference": """reference references ref refs reference_text reference_translation 参考
         参考译文 参考答案 referenz""",
     "context": "context history dialogue_history dialog_history 上下文 对话历史 kontext",
@@ -49,10 +49,13 @@ _NAMES = {
         文档 文档编号 dokument""",
     "domain": "domain 领域 domäne",
     "pair": "language_pair lang_pair lp langs 语言对 语向 sprachpaar",
-    "source_language": "source_language source_lang src_lang input.src 源语言",
-    "language": "target_language target_lang tgt_lang trg_lang input.trg 目标语言",
+    "source_language": "source_language source_lang src_lang 源语言",
+    "language": "target_language target_lang tgt_lang trg_lang 目标语言",
     "logprob": "logprob log_prob logp log_probability model_probability",
     "length": "length length_of_utterance",
+    "winner": "winner preference preferred choice better 胜者 获胜者 gewinner",
+    "model_a": "model_a system_a sys_a model_1 system_1 left 模型a 系统a",
+    "model_b": "model_b system_b sys_b model_2 system_2 right 模型b 系统b",
     "metric": "metric metric_name",
     "image": "image image_path image_file img picture 图片 图像 bild",
     "audio": "audio audio_path audio_file 音频",
@@ -66,6 +69,9 @@ _NAMES = {
 }
 
 
+_GROUP = re.compile(r"^(input|answer|human)\.", re.IGNORECASE)
+
+
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """A header without its case, spaces and punctuation: `Segment ID` and `segment_id` are one."""
@@ -76,9 +82,13 @@ USUAL_NAMES = {role: tuple(map(plain_name, names.split())) for role, names in _N
 _KNOWN = frozenset(name for names in USUAL_NAMES.values() for name in names)
 
 
+def bare_name(name: str) -> str:
+    """A header without its group or remark: `score` for `Answer.score` and `score (0-100)`."""
+    return re.split(r"[(\[（]", _GROUP.sub("", name), maxsplit=1)[0].strip() or name
+
+
 def _spellings(name: str) -> set[str]:
-    """The header as it is, and without a remark in brackets, as in `Score (0-100)`."""
-    return {plain_name(name), plain_name(re.split(r"[(\[（]", name, maxsplit=1)[0])}
+    return {plain_name(name), plain_name(bare_name(name))}
 
 
 def is_usual_name(name: str) -> bool:

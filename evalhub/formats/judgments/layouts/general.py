@@ -1,0 +1,267 @@
+"""Long and wide tables: a row a judgment, or a column for each criterion, rater or system."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from evalhub.formats.cells import as_text, as_truth
+from evalhub.formats.items.material import structured
+from evalhub.formats.judgments import vocabulary
+from evalhub.formats.judgments.choices import Choices
+from evalhub.formats.judgments.roles import FILE, Roles
+from evalhub.formats.judgments.sheet import Found, Sheet, joined, per_value, stacked
+from evalhub.formats.names import bare_name, plain_name
+from evalhub.phrases import phrase
+
+UNKNOWN_RATER = "unknown"
+_MOST_LABELS = 50
+_ID = re.compile(r"[!-~]+")
+
+
+@dataclass
+class ValueColumn:
+    """A column of judgments, and what its header says about them."""
+
+    name: str
+    says: dict[str, str]
+
+
+def read(sheet: Sheet, choices: Choices, known: Mapping[str, list[str]] | None = None) -> Found:
+    roles = Roles(sheet, choices, known)
+    found = Found(sheet, pd.DataFrame(), phrase("a table with a row for each judgment"))
+    _find_stand_ins(roles)
+    values = _value_columns(roles, found)
+    roles.columns["value"] = [column.name for column in values]
+    in_headers = {role for column in values for role in column.says}
+    if choices.several_files and "rater" not in {*roles.columns, *in_headers}:
+        roles.columns["rater"] = [FILE]
+    _qualify_ids(roles)
+    rows = roles.base(*in_headers - {"criterion"})
+    _complete_items(rows, roles, found, wide=bool(in_headers - {"criterion"}))
+    found.tags = roles.add_tags(rows)
+    _mark_degraded_system(rows, found)
+    found.rows = stacked(_judgments(rows, sheet, column) for column in values)
+    if "rater" not in found.rows:
+        _name_raters(found, roles)
+    if unread := [name for name in _scales(roles) if name not in found.tags]:
+        message = "Columns not read: %(columns)s. Add one with --column value=NAME or metric=NAME."
+        found.notes.append(phrase(message, columns=", ".join(unread[:20])))
+    found.roles = {role: names for role, names in roles.columns.items() if names}
+    found.notes.insert(0, phrase("Columns read: %(columns)s.", columns=roles.described()))
+    return found
+
+
+def _find_stand_ins(roles: Roles) -> None:
+    """Columns that can tell items or raters apart, where none is named for that."""
+    sheet, columns = roles.sheet, roles.columns
+    assignment = sheet.named("assignment", "assignment_id", "hit_id")
+    if "rater" not in columns and assignment and assignment in roles.free:
+        columns["rater"] = [assignment]
+    if "item" in columns:
+        return
+    first = sheet.columns[0]
+    if roles["document"]:
+        columns["item"] = columns.pop("document")
+    elif roles["source"] or (roles["text"] and not roles["system"]):
+        role = "source" if roles["source"] else "text"
+        columns["item"] = list(roles[role])
+        if all(_ID.fullmatch(value) for value in sheet.answers(roles[role][0]).index):
+            del columns[role]
+    elif assignment and assignment in roles.free:
+        columns["item"] = [assignment]
+    elif first in sheet.table.unnamed and not roles["rater"] and not roles["system"]:
+        columns["item"] = [first]
+
+
+def _value_columns(roles: Roles, found: Found) -> list[ValueColumn]:
+    for role in ("rater", "system"):
+        if len(roles.chosen.get(role, ())) > 1 and "value" not in roles.chosen:
+            return _wide(roles.columns.pop(role), role, found)
+    if "value" in roles.chosen:
+        return _criteria(roles["value"])
+    sheet = roles.sheet
+    if "rater" not in roles.columns and (by_rater := _rater_columns(roles)):
+        found.layout = phrase("a table with a column for each rater")
+        return by_rater
+    free = [name for name in roles.free if not vocabulary.is_bookkeeping(name)]
+    scales = _scales(roles)
+    named = [name for name in scales if vocabulary.is_criterion_name(name)]
+    if roles["value"]:
+        return _criteria(roles["value"] + ([] if roles["criterion"] else named))
+    labels = [name for name in free if _are_labels(sheet, name)]
+    if roles["rater"] and (scales or len(labels) == 1):
+        if len(scales) > 1 and not named and not roles["system"]:
+            message = (
+                "Each column of numbers was read as a criterion. If they are systems, name each "
+                "with --column system=NAME."
+            )
+            found.warnings.append(phrase(message))
+        return _criteria(scales or labels)
+    if named or (len(scales) == 1 and roles["system"]):
+        return _criteria(named or scales)
+    return _columns_of_unnamed_raters(roles, scales or labels, found)
+
+
+def _scales(roles: Roles) -> list[str]:
+    """The columns without a role that could hold ratings."""
+    sheet = roles.sheet
+    free = (name for name in roles.free if not vocabulary.is_bookkeeping(name))
+    return [name for name in free if sheet.is_numeric(name) or _is_yes_or_no(sheet, name)]
+
+
+def _criteria(names: list[str]) -> list[ValueColumn]:
+    distinct = len({plain_name(bare_name(name)) for name in names}) == len(names)
+    return [
+        ValueColumn(name, {"criterion": bare_name(name) if distinct else name}) for name in names
+    ]
+
+
+def _wide(names: list[str], role: str, found: Found) -> list[ValueColumn]:
+    found.layout = (
+        phrase("a table with a column for each rater")
+        if role == "rater"
+        else phrase("a table with a column for each system")
+    )
+    return [ValueColumn(name, {role: name}) for name in names]
+
+
+def _rater_columns(roles: Roles) -> list[ValueColumn]:
+    parts = {name: vocabulary.rater_and_criterion(name) for name in roles.free}
+    columns = [
+        ValueColumn(name, {"rater": said[0]} | ({"criterion": said[1]} if said[1] else {}))
+        for name, said in parts.items()
+        if said and not vocabulary.is_bookkeeping(said[1])
+    ]
+    return columns if len({column.says["rater"] for column in columns}) > 1 else []
+
+
+def _is_yes_or_no(sheet: Sheet, name: str) -> bool:
+    values = sheet.answers(name).index
+    return len(values) > 0 and all(as_truth(value) is not None for value in values)
+
+
+def _are_labels(sheet: Sheet, name: str) -> bool:
+    return 0 < len(sheet.answers(name)) <= _MOST_LABELS
+
+
+def _columns_of_unnamed_raters(roles: Roles, names: list[str], found: Found) -> list[ValueColumn]:
+    """Columns such as `Ana` and `Bo`, if each output has one row and they give alike answers."""
+    sheet = roles.sheet
+    keys = [name for role in ("item", "system", "criterion", "pair") for name in roles[role]]
+    one_row_each = bool(roles["item"]) and not sheet.frame.duplicated(keys).any()
+    if len(names) < 2 or "rater" in roles.columns or not one_row_each or not alike(sheet, names):
+        missing = [role for role in ("item", "system", "rater") if role not in roles.columns]
+        raise sheet.unclear(*missing, "value")
+    message = (
+        "The columns %(columns)s were read as raters. If they are criteria, name each with "
+        "--column value=NAME; if systems, with --column system=NAME."
+    )
+    found.warnings.append(phrase(message, columns=", ".join(names[:12])))
+    return _wide(names, "rater", found)
+
+
+def alike(sheet: Sheet, names: list[str]) -> bool:
+    """Whether the columns could be answers to one question: each shares values with the rest."""
+    answers = pd.concat([sheet.answers(name) for name in names])
+    if not len(answers):
+        return False
+    is_shared = answers.index.duplicated(keep=False)
+    if all(map(sheet.is_numeric, names)) and not any(str.isdigit(v) for v in answers.index[:20]):
+        return True  # Continuous scores seldom repeat.
+    shared = set(answers.index[is_shared])
+    own = (sheet.answers(name) for name in names)
+    return all(len(counts) < 3 or counts.index.isin(shared).any() for counts in own) and bool(
+        shared
+    )
+
+
+def _qualify_ids(roles: Roles) -> None:
+    """Lengthen ids that repeat: segment 1 of each document, or `bart` of two families."""
+    sheet = roles.sheet
+    if not roles["item"]:
+        return
+    identity = ("item", "system", "rater", "criterion", "part", "kind", "pair", "language")
+    keys = [name for role in identity for name in roles[role] if name in sheet.columns]
+    family = sheet.named("kind", "family", "variant")
+    if family in roles.free and "system" not in roles.chosen and roles["system"]:
+        spread = sheet.frame.groupby(roles["system"])[family].nunique()
+        if spread.median() == 1 < spread.max() and sheet.frame.duplicated(keys).any():
+            roles["system"].insert(0, family)
+    if "item" in roles.chosen:
+        return
+    corpus = sheet.named("dataset", "testset", "corpus")
+    scope = [name for role in ("pair", "source_language", "language") for name in roles[role]]
+    for wider in filter(None, (*roles["document"], corpus)):
+        if sheet.frame.groupby([*scope, *roles["item"]])[wider].nunique().max() > 1:
+            roles["item"].insert(0, wider)
+
+
+def _complete_items(rows: pd.DataFrame, roles: Roles, found: Found, wide: bool) -> None:
+    sheet = roles.sheet
+    if "item" not in rows:
+        if not (wide or "item" in roles.chosen or ("system" in rows and not roles.free)):
+            raise sheet.unclear("item")
+        rows["item"] = pd.Series(range(1, len(rows) + 1)).astype(str).astype(object)
+        found.notes.append(phrase("No column names the items, so each row counts as its own."))
+    if "text" in rows and "system" in rows and "kind" not in rows:
+        _tell_texts_apart(rows)
+
+
+def _tell_texts_apart(rows: pd.DataFrame) -> None:
+    """Where a system has several texts for one input, each further text is another item."""
+    keys = [name for name in ("pair", "item", "system", "part") if name in rows]
+    texts = per_value(rows["text"], lambda text: " ".join(text.split()) or None)
+    order = pd.Series(pd.factorize(texts, sort=True)[0]).where(texts.notna())
+    number = order.groupby([rows[name] for name in keys]).rank(method="dense")
+    later = number > 1
+    rows.loc[later, "item"] += " (" + number[later].astype(int).astype(str).astype(object) + ")"
+
+
+def _mark_degraded_system(rows: pd.DataFrame, found: Found) -> None:
+    if "system" not in rows or "kind" in rows:
+        return
+    names = [n for n in rows["system"].unique() if plain_name(n) in vocabulary.DEGRADED_SYSTEMS]
+    if names:
+        rows["kind"] = rows["system"].isin(names).map({True: "bad_reference", False: "real"})
+        message = "%(system)s was read as a degraded system that tests raters, and is not ranked."
+        found.notes.append(phrase(message, system=names[0]))
+
+
+def _judgments(rows: pd.DataFrame, sheet: Sheet, column: ValueColumn) -> pd.DataFrame:
+    says = dict(column.says)
+    if "criterion" in rows:
+        says.pop("criterion", None)
+    rows = rows.assign(value=sheet[column.name], **says)
+    if "criterion" not in rows:
+        rows["criterion"] = "score" if sheet.is_numeric(column.name) else "label"
+    rows = rows[rows["value"] != ""]
+    if "rater" not in rows and len(rows) and rows["value"].str.startswith("[").all():
+        # Some data sets keep all of an output's scores in one cell.
+        rows = rows.assign(value=per_value(rows["value"], structured)).explode("value")
+        return rows.assign(value=rows["value"].map(as_text), rater=_vote_numbers(rows, None))
+    return rows
+
+
+def _vote_numbers(rows: pd.DataFrame, keys: list[str] | None) -> pd.Series:
+    grouped = rows.groupby(keys, sort=False) if keys else rows.groupby(level=0)
+    return per_value(grouped.cumcount(), lambda number: f"{UNKNOWN_RATER} {number + 1}")
+
+
+def _name_raters(found: Found, roles: Roles) -> None:
+    rows = found.rows
+    identity = ("pair", "item", "system", "criterion", "part", "kind")
+    keys = [name for name in identity if name in rows]
+    if not joined(rows, keys).duplicated().any():
+        found.rows = rows.assign(rater=UNKNOWN_RATER)
+        message = (
+            "No column names the raters, so differences between them are not allowed for. "
+            "If one does, give it with --column rater=NAME."
+        )
+    elif "rater" in roles.chosen or not roles.free:
+        found.rows = rows.assign(rater=_vote_numbers(rows, keys))
+        message = "No column names the raters. The figures for single raters describe nobody."
+    else:
+        raise roles.sheet.unclear("rater")
+    found.warnings.append(phrase(message))

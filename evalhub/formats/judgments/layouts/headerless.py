@@ -1,0 +1,83 @@
+"""Tables without a header: an item × rater matrix, or columns that the caller names by number."""
+
+from itertools import dropwhile, islice
+
+from evalhub.errors import InputError
+from evalhub.formats import limits
+from evalhub.formats.cells import Record, as_number, is_no_value
+from evalhub.formats.judgments.choices import Choices
+from evalhub.formats.judgments.layouts import general
+from evalhub.formats.judgments.sheet import Found, Sheet, text_frame
+from evalhub.formats.names import is_usual_name
+from evalhub.formats.table import Table
+from evalhub.i18n import _
+from evalhub.phrases import phrase
+
+_SAMPLE_ROWS = 500
+
+
+def has_no_header(table: Table) -> bool:
+    """Whether the would-be header holds the same sort of cells as the rows below it."""
+    if table.has_keys:
+        return False
+    names = [name for name in table.header if not is_no_value(name)]
+    below = (cells for line, cells in table.records if line > table.header_line)
+    values = {cell.strip() for cells in islice(below, _SAMPLE_ROWS) for cell in cells}
+    new = [name for name in names if name not in values and as_number(name) is None]
+    counts_up = len(names) > 2 and names == [str(n) for n in range(1, len(names) + 1)]
+    if any(map(is_usual_name, new)) or (counts_up and not table.header[0]):
+        return False
+    return len(new) * 2 < len(names) or not new
+
+
+def read(table: Table, choices: Choices) -> Found:
+    records = list(dropwhile(lambda record: _is_title(record, table), table.records))
+    width = max(len(cells) for _line, cells in records)
+    if width > limits.COLUMNS:
+        raise limits.too_many_columns(table.file, records[0][0])
+    header = [str(number) for number in range(1, width + 1)]
+    if choices.columns.keys() & {"item", "rater", "value"}:
+        filled = (record for record in records if "".join(record[1]).strip())
+        padded = ((line, cells + [""] * (width - len(cells))) for line, cells in filled)
+        return general.read(Sheet.of(table.file, header, padded), choices)
+    above = records[0][0] - 1 if records[0][0] > 1 and _has_title(table) else 0
+    cells = (
+        (line, [str(line - above), rater, cell.strip()])
+        for line, row in records
+        for rater, cell in zip(header, row, strict=False)
+        if cell.strip()
+    )
+    sheet = Sheet.of(table.file, ["item", "rater", "value"], cells)
+    _check_matrix(sheet, width)
+    rows = text_frame({name: sheet[name] for name in sheet.columns}).assign(criterion="label")
+    note = phrase("Items are numbered by their line and raters by their column, from 1.")
+    return Found(sheet, rows, phrase("a matrix of items and raters"), notes=[note])
+
+
+def _is_title(record: Record, table: Table) -> bool:
+    line, cells = record
+    filled = [cell for cell in cells if cell.strip()]
+    if line >= table.header_line:
+        return False
+    return len(cells) <= 1 or (len(filled) == 1 and " " in filled[0].strip())
+
+
+def _has_title(table: Table) -> bool:
+    above = (cells for line, cells in islice(table.records, table.header_line))
+    return any(" " in cell.strip() for cells in above for cell in cells[:1])
+
+
+def _check_matrix(sheet: Sheet, width: int) -> None:
+    """Raters answer one question, so a column of ids or names shows that this is no matrix."""
+    cells = sheet.frame[[not is_no_value(value) for value in sheet["value"]]]
+    is_shared = cells.groupby("value")["rater"].transform("nunique") > 1
+    is_fraction = cells["value"].str.fullmatch(r"-?[0-9]*[.,][0-9]+")
+    by_rater = (is_shared | is_fraction).groupby(cells["rater"]).agg(["mean", "size"])
+    numeric = cells["value"].map(as_number).notna()
+    few = len(cells) < 300 and numeric.all()
+    if width < 2 or (not few and ((by_rater["mean"] < 0.5) & (by_rater["size"] > 3)).any()):
+        message = _(
+            "The table has no header, and is no matrix of items and raters. Its columns are 1 to "
+            "%(width)s: name them, as in --column item=1 --column rater=2 --column value=3."
+        )
+        raise InputError(message % {"width": width}, file=sheet.file)

@@ -1,0 +1,69 @@
+"""Our own export, which carries its design and whose cells are taken exactly as they are."""
+
+import pandas as pd
+from pydantic import TypeAdapter, ValidationError
+
+from evalhub.formats.cells import as_truth
+from evalhub.formats.judgments.choices import Choices
+from evalhub.formats.judgments.sheet import Found, Sheet, per_value, text_frame
+from evalhub.formats.own_export import DESIGN_COLUMN, unguarded
+from evalhub.i18n import _
+from evalhub.phrases import phrase
+from evalhub.study import KINDS, OBSERVATION_COLUMNS, Design
+
+
+def read(sheet: Sheet, choices: Choices) -> Found | None:
+    own = {name: column for name in OBSERVATION_COLUMNS if (column := sheet.named(name))}
+    has_design = DESIGN_COLUMN in sheet.columns and own.keys() >= {"item", "rater", "value"}
+    is_export = has_design or own.keys() >= {
+        "item",
+        "rater",
+        "criterion",
+        "value",
+        "task",
+        "output",
+    }
+    if not is_export or choices.columns.keys() & set(OBSERVATION_COLUMNS):
+        return None
+    names = {column: name for name, column in own.items()}
+    columns = {
+        names.get(column, unguarded(column)): _cells(sheet, column)
+        for column in sheet.columns
+        if column not in sheet.table.unnamed and column != DESIGN_COLUMN
+    }
+    rows = text_frame(columns)
+    if "kind" in rows and (odd := ~rows["kind"].isin(["", *KINDS])).any():
+        message = _("The kind must be one of these: %(kinds)s.") % {"kinds": ", ".join(KINDS)}
+        raise sheet.error(message, odd.idxmax())
+    rows["criterion"] = rows.get("criterion", "value")
+    found = Found(sheet, _counted(rows), phrase("EvalHub's export"))
+    if has_design and (design := _design(sheet)):
+        found.design, found.protocol, found.tags = design, design.protocol, list(design.tags)
+        found.criteria = {criterion.name: criterion for criterion in design.criteria}
+    return found
+
+
+def _counted(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without what a campaign's own report leaves out: withdrawn texts and uncounted answers."""
+    if "withdrawn" in rows:
+        rows = rows[~per_value(rows.pop("withdrawn"), as_truth).eq(True)]
+    if "status" in rows:
+        rows = rows[~rows["status"].isin(["superseded", "surplus"])]
+    return rows
+
+
+def _cells(sheet: Sheet, column: str) -> pd.Series:
+    cells = sheet.frame[column]
+    return cells if sheet.table.has_keys else per_value(cells, unguarded)
+
+
+def _design(sheet: Sheet) -> Design | None:
+    """None where the row that held it has been filtered away."""
+    designs = sheet[DESIGN_COLUMN][sheet[DESIGN_COLUMN] != ""]
+    if designs.empty:
+        return None
+    try:
+        return TypeAdapter(Design).validate_json(designs.iloc[0])
+    except ValidationError:
+        message = _("The cell in %(column)s is damaged. Empty it, or export again.")
+        raise sheet.error(message % {"column": DESIGN_COLUMN}, designs.index[0]) from None

@@ -1,0 +1,153 @@
+"""Which column of a table plays which role."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from evalhub.formats.judgments import vocabulary
+from evalhub.formats.judgments.choices import Choices
+from evalhub.formats.judgments.sheet import Sheet, joined, per_value, text_frame
+from evalhub.formats.names import plain_name
+from evalhub.formats.scores import is_metric_name
+from evalhub.i18n import _
+from evalhub.study import METRIC_PREFIX, OBSERVATION_COLUMNS
+
+FILE = "file"
+"""Stands for the file's name where a column is asked for."""
+
+_BY_NAME = (
+    *("item", "system", "rater", "criterion", "value", "kind", "seconds", "time", "excluded"),
+    *("task", "position", "part", "document", "domain", "pair", "source_language", "language"),
+    *("expected", "text", "source", "reference", "logprob", "length"),
+)
+_VERBATIM = ("text", "source")
+_NOT_COPIED = ("value", "tag", "metric", "reference", "model_a", "model_b", "winner")
+_MOST_TAG_VALUES = 50
+
+
+def file_label(file: str) -> str:
+    return Path(Path(file).name.removesuffix(".gz")).stem
+
+
+class Roles:
+    """The caller's choices, then what the layout knows, then the columns' usual names."""
+
+    def __init__(
+        self, sheet: Sheet, choices: Choices, known: Mapping[str, list[str]] | None = None
+    ) -> None:
+        self.sheet = sheet
+        self.chosen = {
+            role: [self._column(name) for name in names]
+            for role, names in choices.columns.items()
+            if role not in ("lower", "higher")
+        }
+        self.columns = dict(self.chosen)
+        for role, names in (known or {}).items():
+            self.columns.setdefault(role, [name for name in names if name not in self.taken])
+        self.grouping = [name for name in map(sheet.named, choices.by) if name]
+        for role in _BY_NAME:
+            if role not in self.columns:
+                column = sheet.table.find(role, self.taken)
+                if column and self._fits(role, column):
+                    self.columns[role] = [column]
+        metrics = [name for name in self.free if is_metric_name(name) and sheet.is_numeric(name)]
+        self.columns.setdefault("metric", metrics)
+
+    def _column(self, name: str) -> str:
+        if name == FILE and not self.sheet.named(FILE):
+            return FILE
+        exact = name if name in self.sheet.columns else None
+        return exact or self.sheet.named(name) or self.sheet.table.column(name)
+
+    def _fits(self, role: str, column: str) -> bool:
+        """A usual name is not enough where it is also an ordinary word."""
+        sheet = self.sheet
+        if role == "kind":
+            kinds = set(map(vocabulary.kind_of, sheet.answers(column).index))
+            return None not in kinds and "real" in kinds
+        if role in ("seconds", "position", "logprob", "length"):
+            return sheet.is_numeric(column)
+        if role == "value" and plain_name(column) == "note":
+            return sheet.is_numeric(column)  # A mark in German, and a remark in English.
+        if role in ("task", "part"):
+            return plain_name(column) != "task" or bool(sheet.named("position"))
+        if role == "expected":
+            return not sheet[column].str.startswith("{").any()
+        return self._is_filled(column)
+
+    def __getitem__(self, role: str) -> list[str]:
+        return self.columns.get(role, [])
+
+    @property
+    def taken(self) -> set[str]:
+        return {name for names in self.columns.values() for name in names}
+
+    @property
+    def free(self) -> list[str]:
+        """The named columns that hold something and have no role yet."""
+        used = self.taken | self.sheet.table.unnamed | set(self.grouping)
+        return [name for name in self.sheet.columns if name not in used and self._is_filled(name)]
+
+    def _is_filled(self, name: str) -> bool:
+        return bool((self.sheet.frame[name] != "").any())
+
+    def values(self, role: str) -> pd.Series:
+        """The role's cells. Several columns are joined, as in `abs/bart`."""
+        sheet = self.sheet
+        if role in _VERBATIM:
+            return sheet.frame[self[role][0]]
+        parts = {
+            name: sheet[name] if name in sheet.columns else file_label(sheet.file)
+            for name in self[role]
+        }
+        return joined(pd.DataFrame(parts, index=sheet.frame.index, dtype=object), self[role])
+
+    def base(self, *without: str) -> pd.DataFrame:
+        """A frame with a column for each role that describes a whole row."""
+        roles = [r for r in self.columns if self[r] and r not in (*_NOT_COPIED, *without)]
+        columns = {role: self.values(role) for role in roles}
+        for name in self["metric"]:
+            columns[METRIC_PREFIX + name.removeprefix(METRIC_PREFIX)] = self.sheet[name]
+        rows = text_frame(columns).reindex(self.sheet.frame.index)
+        if "kind" in rows:
+            rows["kind"] = self._kinds(rows["kind"])
+        languages = [name for name in ("source_language", "language") if name in rows]
+        if languages and "pair" not in rows:
+            rows["pair"] = joined(rows, languages, "-")
+        return rows
+
+    def _kinds(self, words: pd.Series) -> pd.Series:
+        kinds = per_value(words, vocabulary.kind_of)
+        if kinds.isna().any():
+            row = kinds.isna().idxmax()
+            message = _("“%(value)s” is not a kind of task. Use real, repeat or bad_reference.")
+            raise self.sheet.error(message % {"value": words[row][:40]}, row)
+        return kinds
+
+    def add_tags(self, rows: pd.DataFrame) -> list[str]:
+        """Add the other columns that sort outputs into a few groups, and name all the tags."""
+        outputs = [name for name in ("pair", "item", "system") if name in rows]
+        count = rows.groupby(outputs, sort=False).ngroups
+        tags = ["domain"] if "domain" in rows else []
+        for name in (*self["tag"], *self.free):
+            if name in self["tag"] or self._describes_outputs(name, rows[outputs], count):
+                clashes = name in OBSERVATION_COLUMNS or name in rows
+                tags.append(f"tag:{name}" if clashes else name)
+                rows[tags[-1]] = self.sheet[name]
+        return tags
+
+    def _describes_outputs(self, name: str, outputs: pd.DataFrame, count: int) -> bool:
+        sheet = self.sheet
+        values = sheet.answers(name).index
+        if not 2 <= len(values) <= min(_MOST_TAG_VALUES, count // 2) or max(map(len, values)) > 60:
+            return False
+        if sheet.is_numeric(name) or vocabulary.is_bookkeeping(name):
+            return False
+        return len(outputs.assign(tag=sheet[name]).drop_duplicates()) == count
+
+    def described(self) -> str:
+        """The choices as `--column` would state them."""
+        return ", ".join(
+            f"{role}={name}" for role, names in self.columns.items() for name in names[:12]
+        )

@@ -1,0 +1,105 @@
+"""Scores of automatic metrics that were computed elsewhere."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from evalhub.errors import InputError
+from evalhub.formats.cells import as_number, as_text, is_no_value
+from evalhub.formats.names import bare_name, plain_name
+from evalhub.formats.table import Table, read_table
+from evalhub.formats.text import FilePath
+from evalhub.i18n import _
+
+__all__ = ["Score", "is_metric_name", "metric_is_lower_better", "read_scores"]
+
+_METRIC = re.compile(
+    r"(sentence|sacre|sp|x)?(bleu|chrf|rouge|meteor|cider|spice|comet|bert(score|f|recall|prec)"
+    r"|moverscore|metricx|gemba|bartscore|yisi|perplexity).*|ter|wer|cer|nist|lepor|sari|wmd|ppl"
+)
+_LOWER_IS_BETTER = re.compile(r"h?ter|wer|cer|wmd|ppl|perplexity|metricx.*|.*(dist|distance|loss)")
+
+
+class Score(NamedTuple):
+    metric: str
+    system: str
+    item: str
+    """Empty for the score of a whole system."""
+    value: float
+    pair: str = ""
+
+
+def is_metric_name(name: str) -> bool:
+    return name.startswith("metric:") or bool(_METRIC.fullmatch(plain_name(bare_name(name))))
+
+
+def metric_is_lower_better(name: str) -> bool:
+    return bool(_LOWER_IS_BETTER.fullmatch(plain_name(name)))
+
+
+def read_scores(path: FilePath) -> list[Score]:
+    """A table of `system`, `item` unless scores are of whole systems, and a column a metric.
+
+    It may instead have a row for each score, with the columns `metric` and `score`.
+    """
+    return scores_in(read_table(path))
+
+
+def scores_in(table: Table) -> list[Score]:
+    scores = []
+    lines: dict[tuple[str, ...], int] = {}
+    for line, score in _scores(table):
+        key = (*score[:3], score.pair)
+        if lines.setdefault(key, line) != line:
+            message = _(
+                "Line %(line)s scores the same output. Keep one row, or add an item column."
+            )
+            raise InputError(message % {"line": lines[key]}, file=table.file, line=line)
+        scores.append(score)
+    if not scores:
+        raise _unclear(table)
+    return scores
+
+
+def _scores(table: Table) -> Iterator[tuple[int, Score]]:
+    keys = {role: table.find(role) for role in ("system", "item", "metric", "pair", "kind")}
+    keys["item"] = keys["item"] or table.find("document")
+    value = table.find("value") if keys["metric"] else None
+    if not keys["system"] or (keys["metric"] and not value):
+        raise _unclear(table)
+    columns = [value] if value else _numeric_columns(table, set(keys.values()))
+    for line, cells in table.rows():
+        row = {name: as_text(cell).strip() for name, cell in zip(table.columns, cells, strict=True)}
+        system, item, metric, pair, family = (row.get(name or "", "") for name in keys.values())
+        system = f"{family}/{system}" if family else system
+        for name in columns:
+            if (number := as_number(row[name])) is not None:
+                yield (
+                    line,
+                    Score(metric or name.removeprefix("metric:"), system, item, number, pair),
+                )
+            elif not is_no_value(row[name]):
+                raise not_a_number(row[name], name, table.file, line)
+
+
+def _numeric_columns(table: Table, taken: set[str | None]) -> list[str]:
+    """The columns in which most of what is filled in is a number."""
+    lead = dict.fromkeys(table.columns, 0)
+    for _line, cells in table.rows():
+        for name, text in zip(table.columns, map(as_text, cells), strict=True):
+            if not is_no_value(text):
+                lead[name] += -1 if as_number(text) is None else 1
+    return [name for name in lead if lead[name] > 0 and name not in taken | table.unnamed]
+
+
+def not_a_number(text: str, name: str, file: str, line: int) -> InputError:
+    message = _("“%(value)s” in %(column)s is not a number. Mend it, or leave the cell empty.")
+    return InputError(message % {"value": text[:40], "column": name}, file=file, line=line)
+
+
+def _unclear(table: Table) -> InputError:
+    message = _(
+        "A table of scores needs the columns system and item, and a column of numbers for each "
+        "metric. The columns are: %(columns)s."
+    )
+    return InputError(message % {"columns": table.listed()}, file=table.file)
