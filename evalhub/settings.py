@@ -152,7 +152,16 @@ REST_FRAMEWORK = {
     # `?format=` names an export's format.
     "URL_FORMAT_OVERRIDE": None,
 }
-SPECTACULAR_SETTINGS = {"TITLE": "EvalHub", "VERSION": __version__, "COMPONENT_SPLIT_REQUEST": True}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "EvalHub",
+    "DESCRIPTION": "Researchers and annotators each send `Authorization: Bearer TOKEN`.",
+    "VERSION": __version__,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    # Choices stay in their fields, where two fields called `state` cannot collide.
+    "POSTPROCESSING_HOOKS": [],
+}
 
 LOGGING = {
     "version": 1,

@@ -4,4 +4,5 @@ urlpatterns = [
     path("", include("annotations.jobs.urls")),
     path("", include("annotations.collection.urls")),
     path("accounts/", include("annotations.accounts.urls")),
+    path("", include("annotations.studio.urls")),
 ]

@@ -1,5 +1,6 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
+from django.views.decorators.http import require_POST
 from django.views.i18n import set_language
 
 from annotations.accounts import views
@@ -15,5 +16,5 @@ urlpatterns = [
     path("password/", views.set_password, name="password"),
     path("tokens/", views.create_token, name="tokens"),
     path("tokens/<int:token_id>/revoke/", views.revoke_token, name="revoke-token"),
-    path("language/", set_language, name="language"),
+    path("language/", require_POST(set_language), name="language"),
 ]

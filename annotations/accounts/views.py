@@ -46,6 +46,7 @@ def mail_is_set_up() -> bool:
 
 class SignIn(auth_views.LoginView):
     template_name = "accounts/sign_in.html"
+    http_method_names = ["get", "head", "post"]
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(mail=mail_is_set_up(), **kwargs)
@@ -81,6 +82,7 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 class Reset(auth_views.PasswordResetView):
     template_name = "accounts/reset.html"
+    http_method_names = ["get", "head", "post"]
     form_class = ResetForm
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:

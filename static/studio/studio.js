@@ -17,12 +17,13 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
-// An element with an id and data-refresh="SECONDS" is kept current from the page's own address.
-// When the server no longer marks it, what it waited for has happened, and the page is loaded anew.
+// An element with an id and data-refresh="SECONDS" is kept current from the page's own address, or
+// from data-from. Once the server no longer marks it, the wait is over and the page is loaded anew.
 async function refresh(id) {
   const element = document.getElementById(id);
   const inUse = element.contains(document.activeElement) || !getSelection().isCollapsed;
-  const response = document.hidden || inUse ? null : await fetch(location.href).catch(() => null);
+  const address = element.dataset.from ?? location.href;
+  const response = document.hidden || inUse ? null : await fetch(address).catch(() => null);
   if (response && response.status < 500) {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const fresh = page.getElementById(id);

@@ -1,0 +1,91 @@
+"""Reports and exports as responses, for pages and the API alike.
+
+The analysis modules load pandas and scipy, so they are imported only when someone asks.
+"""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.http import HttpResponse, StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from annotations.campaigns.models import Campaign
+from annotations.campaigns.services import log
+from annotations.studio.analyses import GOLD_FORMATS
+from evalhub.errors import InputError
+from evalhub.formats.export import CONTENT_TYPES, SUFFIXES
+
+REPORT_FORMATS = ("json", "html", "tex", "svg", "pdf", "txt")
+COMBINED_FORMATS = ("json", "tex", "txt")
+
+
+def report_html(data: dict[str, Any]) -> SafeString:
+    from evalhub.report.model import Report
+    from evalhub.report.render import render_fragment
+
+    return mark_safe(render_fragment(Report.from_dict(data)))
+
+
+def combined(reports: dict[str, dict[str, Any]], format: str) -> str:
+    from evalhub.report.model import Report
+    from evalhub.report.render import combined_table
+
+    return combined_table({name: Report.from_dict(data) for name, data in reports.items()}, format)
+
+
+def combined_file(reports: dict[str, dict[str, Any]], format: str) -> HttpResponse:
+    from evalhub.report.render import MEDIA_TYPES
+
+    name = attachment(f"results.{format}")
+    return HttpResponse(combined(reports, format), MEDIA_TYPES[format], headers=name)
+
+
+def report_file(data: dict[str, Any], name: str, format: str) -> HttpResponse:
+    from evalhub.report.model import Report
+    from evalhub.report.render import MEDIA_TYPES, render
+
+    content = render(Report.from_dict(data), format)
+    return HttpResponse(content, MEDIA_TYPES[format], headers=attachment(f"{name}.{format}"))
+
+
+def campaign_report(
+    campaign: Campaign, user: User, data: dict[str, Any], format: str
+) -> HttpResponse:
+    response = report_file(data, f"{campaign.slug}-report", format)
+    log(campaign, user, gettext_noop("Downloaded the report"), format)
+    return response
+
+
+def export(
+    campaign: Campaign, user: User, what: str, format: str, *, all: bool, panel_ids: bool
+) -> StreamingHttpResponse:
+    from annotations.analysis.exports import export_gold, export_judgments
+
+    if what == "gold":
+        if format not in GOLD_FORMATS:
+            raise InputError(_("Gold is exported as CSV or JSON Lines. Choose one of them."))
+        chunks = export_gold(campaign, format)
+        action, detail = gettext_noop("Exported the gold"), [format]
+    else:
+        chunks = export_judgments(campaign, format, everything=all, panel_ids=panel_ids)
+        action = gettext_noop("Exported the judgments")
+        detail = [format, *["all"] * all, *["panel_ids"] * panel_ids]
+    response = table_file(chunks, f"{campaign.slug}-{what}", format)
+    log(campaign, user, action, ", ".join(detail))
+    return response
+
+
+def table_file(chunks: Iterator[bytes], name: str, format: str) -> StreamingHttpResponse:
+    # A refusal must come before the status line has been sent.
+    first = next(chunks, b"")
+    headers = attachment(f"{name}.{SUFFIXES[format].lstrip('.')}")
+    return StreamingHttpResponse(chain([first], chunks), CONTENT_TYPES[format], headers=headers)
+
+
+def attachment(name: str) -> dict[str, str]:
+    return {"Content-Disposition": content_disposition_header(True, name) or ""}

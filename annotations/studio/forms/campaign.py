@@ -1,0 +1,74 @@
+"""The small forms on a campaign's pages."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from annotations.campaigns.models import Membership
+from annotations.studio.changes import Change
+from evalhub.formats import limits
+from evalhub.formats.export import JUDGMENT_FORMATS
+
+MOST_LINKS_AT_ONCE = 1000
+_FORMAT_NAMES = {"csv": "CSV", "jsonl": "JSON Lines", "appraise": "Appraise", "mqm": "MQM TSV"}
+
+
+class LinksForm(forms.Form):
+    names = forms.CharField(
+        label=_("Names"),
+        required=False,
+        widget=forms.Textarea({"rows": 3, "dir": "auto"}),
+        help_text=_("One a line. The report and the exports use them."),
+    )
+    count = forms.IntegerField(
+        label=_("Or a number of unnamed links"),
+        required=False,
+        min_value=0,
+        max_value=MOST_LINKS_AT_ONCE,
+    )
+
+    def clean_names(self) -> list[str]:
+        names = list(filter(None, map(str.strip, self.cleaned_data["names"].splitlines())))
+        if len(names) > MOST_LINKS_AT_ONCE or any(len(n) > limits.NAME_CHARACTERS for n in names):
+            raise forms.ValidationError(
+                gettext("Give at most %(count)s names of at most %(length)s characters.")
+                % {"count": MOST_LINKS_AT_ONCE, "length": limits.NAME_CHARACTERS}
+            )
+        return names
+
+    def clean(self) -> None:
+        if not self.errors and not any(self.cleaned_data.values()):
+            self.add_error("names", gettext("Give names or a number."))
+
+
+class ExportForm(forms.Form):
+    what = forms.ChoiceField(
+        label=_("Contents"), choices=[("judgments", _("Judgments")), ("gold", _("Gold"))]
+    )
+    format = forms.ChoiceField(
+        label=_("Format"), choices=[(name, _FORMAT_NAMES[name]) for name in JUDGMENT_FORMATS]
+    )
+    all = forms.BooleanField(label=_("With superseded and surplus answers"), required=False)
+    panel_ids = forms.BooleanField(label=_("With participants' panel ids"), required=False)
+
+
+class RoleForm(forms.Form):
+    role = forms.ChoiceField(label=_("Role"), choices=Membership.Role.choices, initial="editor")
+
+
+class InvitationForm(RoleForm):
+    note = forms.CharField(label=_("Who it is for"), max_length=200, required=False)
+    field_order = ["note", "role"]
+
+
+class WithdrawForm(forms.Form):
+    system = forms.ChoiceField(label=_("System"))
+
+    def __init__(self, systems: list[str], data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["system"].choices = [(name, name) for name in systems]  # type: ignore[attr-defined]
+
+    def change(self) -> Change:
+        return Change(withdraw=[self.cleaned_data["system"]])

@@ -1,0 +1,49 @@
+"""What the researcher's pages and API routes both list."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Count, Q, QuerySet, Sum
+from django.http import Http404
+
+from annotations.analysis.reports import request_report, stored_report
+from annotations.campaigns.models import Campaign, LogEntry
+from annotations.campaigns.selectors import campaigns_of
+from annotations.collection.models import Annotator
+
+
+def listed_campaigns(user: User) -> QuerySet[Campaign]:
+    return campaigns_of(user).annotate(
+        answers=Sum("annotators__done", default=0),
+        people=Count("annotators", filter=Q(annotators__done__gt=0)),
+    )
+
+
+def annotators_of(campaign: Campaign) -> QuerySet[Annotator]:
+    """Without the raters of an earlier campaign, whose judgments were only carried over."""
+    return Annotator.objects.filter(campaign=campaign, round="").order_by("pk")
+
+
+def log_of(campaign: Campaign) -> QuerySet[LogEntry]:
+    return LogEntry.objects.filter(campaign=campaign).select_related("user").order_by("-pk")
+
+
+def series_of(user: User, group: str) -> list[Campaign]:
+    """The language pairs of one study that this researcher is a member of."""
+    campaigns = list(listed_campaigns(user).filter(group=group).order_by("pk"))
+    if not campaigns:
+        raise Http404
+    return campaigns
+
+
+def series_reports(campaigns: list[Campaign]) -> tuple[dict[str, dict[str, Any]], bool]:
+    """The latest report of each pair, and whether all are current. Stale ones are asked for."""
+    reports, all_current = {}, True
+    for campaign in campaigns:
+        stored, is_current = stored_report(campaign)
+        if stored:
+            reports[campaign.settings["pair"] or campaign.slug] = stored.data
+        if not is_current:
+            request_report(campaign.pk)
+            all_current = False
+    return reports, all_current

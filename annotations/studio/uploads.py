@@ -1,0 +1,147 @@
+"""Files that a researcher has sent, kept in a folder of their own until jobs have read them."""
+
+import json
+import os
+import shutil
+import time
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files.storage import FileSystemStorage
+from django.core.files.uploadedfile import UploadedFile
+from django.http import Http404
+from django.utils.translation import gettext as _
+
+from evalhub.errors import InputError
+from evalhub.formats import limits
+
+KEPT_DAYS = 30
+_LONGEST_NAME_BYTES = 200
+
+
+def _root() -> Path:
+    return Path(settings.MEDIA_ROOT) / "uploads"
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: str
+    owner_id: int
+
+    @classmethod
+    @contextmanager
+    def receiving(cls, owner: User, purpose: str) -> Iterator[Self]:
+        """A new upload, which is gone again if storing its files fails."""
+        upload = cls(str(uuid.uuid4()), owner.pk)
+        upload.files.mkdir(parents=True)
+        upload.note(purpose=purpose)
+        try:
+            with upload.reading():
+                yield upload
+        except BaseException:
+            upload.discard()
+            raise
+
+    @classmethod
+    def find(cls, owner: User, purpose: str, upload_id: uuid.UUID) -> Self:
+        upload = cls(str(upload_id), owner.pk)
+        if upload.notes.get("purpose") != purpose:
+            raise Http404
+        return upload
+
+    @classmethod
+    def all_of(cls, owner: User, purpose: str) -> list[Self]:
+        """Newest first."""
+        folders = sorted(_root().glob(f"{owner.pk}/*"), key=lambda path: -path.stat().st_mtime)
+        uploads = (cls(folder.name, owner.pk) for folder in folders)
+        return [upload for upload in uploads if upload.notes.get("purpose") == purpose]
+
+    @property
+    def folder(self) -> Path:
+        return _root() / str(self.owner_id) / self.id
+
+    @property
+    def files(self) -> Path:
+        return self.folder / "files"
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """What each file is for, and what the researcher has chosen so far."""
+        try:
+            return json.loads((self.folder / "notes.json").read_bytes())
+        except FileNotFoundError:
+            return {}
+
+    def note(self, **notes: Any) -> None:
+        written = self.folder / uuid.uuid4().hex
+        written.write_text(json.dumps(self.notes | notes), encoding="ascii")
+        written.replace(self.folder / "notes.json")
+
+    def add(self, file: UploadedFile) -> str:
+        """Store a file under its own name, or a variant if that is taken, and return the name."""
+        name = file.name or ""
+        if (file.size or 0) > limits.FILE_BYTES:
+            raise limits.too_large(limits.FILE_BYTES, name)
+        if len(name.encode(errors="replace")) > _LONGEST_NAME_BYTES or not name.isprintable():
+            raise InputError(_("Give the file a shorter, plainer name."), file=f"{name!r:.60}")
+        return FileSystemStorage(self.files).save(name, file)
+
+    def unpack(self, name: str) -> None:
+        """Replace a zip by its contents."""
+        try:
+            with zipfile.ZipFile(self.files / name) as archive:
+                _check_archive(archive.infolist(), name)
+                # It drops `..` and leading slashes, makes no links, and stops at declared sizes.
+                archive.extractall(self.files)
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+            message = _("The archive cannot be unpacked. Make an ordinary zip, with no password.")
+            raise InputError(message, file=name) from error
+        (self.files / name).unlink()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Errors name files as the researcher does, not by their place on the server."""
+        try:
+            yield
+        except InputError as error:
+            file = error.file and self.without_folder(error.file)
+            message = self.without_folder(error.message)
+            raise InputError(message, file=file, line=error.line) from error
+
+    def without_folder(self, value: Any) -> Any:
+        """A message, or JSON that holds messages, with the upload's folder left out of them."""
+        text = json.dumps(value)
+        for folder in (self.files.resolve(), self.files):
+            text = text.replace(json.dumps(f"{folder}{os.sep}")[1:-1], "")
+        return json.loads(text)
+
+    def discard_files(self) -> None:
+        shutil.rmtree(self.files, ignore_errors=True)
+
+    def discard(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _check_archive(members: list[zipfile.ZipInfo], name: str) -> None:
+    if sum(member.file_size for member in members) > limits.UNZIPPED_BYTES:
+        raise limits.too_large(limits.UNZIPPED_BYTES, name)
+    if len(members) > limits.ZIP_FILES:
+        message = _("The archive holds more than %(limit)s files, which is the limit.")
+        raise InputError(message % {"limit": f"{limits.ZIP_FILES:,}"}, file=name)
+    # Python unpacks the other methods without a bound on memory.
+    if {member.compress_type for member in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        raise zipfile.BadZipFile
+
+
+def discard_old_uploads() -> None:
+    for folder in _root().glob("*/*"):
+        if folder.stat().st_mtime < time.time() - KEPT_DAYS * 24 * 3600:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,133 @@
+"""Changing a campaign after launch: ask, see the effect, apply."""
+
+from pathlib import PurePath
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from annotations.collection.setup.create import delete_campaign
+from annotations.collection.setup.effects import Effect
+from annotations.jobs.models import Job
+from annotations.studio import jobs
+from annotations.studio.access import Role
+from annotations.studio.changes import Change
+from annotations.studio.forms.campaign import WithdrawForm
+from annotations.studio.forms.data import DataForm
+from annotations.studio.forms.files import CampaignFileForm, TextFilesForm
+from annotations.studio.forms.setup import SettingsForm
+from annotations.studio.uploads import Upload
+from annotations.studio.views.base import CampaignPage
+from evalhub.errors import InputError
+
+
+class _ChangePage(CampaignPage):
+    tab = "settings"
+
+    @property
+    def purpose(self) -> str:
+        return f"change {self.campaign.pk}"
+
+    def data_form(self, upload: Upload, data: Any = None) -> DataForm:
+        files = self.campaign.spec.data.systems
+        return DataForm(upload, data, {PurePath(path).name: name for name, path in files.items()})
+
+    def try_out(self, upload: Upload, change: Change) -> HttpResponse:
+        jobs.start_change(self.campaign, upload, change, dry_run=True)
+        return self.to_review(upload)
+
+    def to_review(self, upload: Upload) -> HttpResponse:
+        return redirect("studio:change", self.campaign.slug, upload.id)
+
+
+class Settings(_ChangePage):
+    template_name = "studio/settings.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        forms = {
+            name: self._form(name) for name in ("settings", "systems", "items", "withdraw", "whole")
+        }
+        return super().get_context_data(
+            **{f"{n}_form": form for n, form in forms.items()}, **kwargs
+        )
+
+    def _form(self, name: str, data: Any = None, files: Any = None) -> Any:
+        match name:
+            case "settings":
+                spec = self.campaign.spec
+                return SettingsForm(data, initial=vars(spec) | {"metrics": ", ".join(spec.metrics)})
+            case "systems" | "items":
+                return TextFilesForm(data, files, prefix=name)
+            case "withdraw":
+                return WithdrawForm(self.campaign.systems, data)
+            case "whole":
+                return CampaignFileForm(data, files)
+        raise InputError(_("Choose one of the buttons."))
+
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        name = request.POST.get("change", "")
+        form = self._form(name, request.POST, request.FILES)
+        if name in ("settings", "withdraw"):
+            if form.is_valid():
+                with Upload.receiving(self.user, self.purpose) as empty:
+                    return self.try_out(empty, form.change())
+        elif upload := self.received(form, self.purpose):
+            if name == "whole":
+                return self.try_out(upload, Change(file=upload.notes["campaign"]))
+            upload.note(adds=name)
+            return self.to_review(upload)
+        return self.show(**{f"{name}_form": form})
+
+
+class Review(_ChangePage):
+    template_name = "studio/change.html"
+    read_role = Role.EDITOR
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        upload = Upload.find(self.user, self.purpose, kwargs["upload"])
+        job = jobs.job_of(upload)
+        adds = "adds" in upload.notes
+        return self.show(
+            job=job,
+            effect=job and job.result and Effect(**job.result["effect"]),
+            texts=adds and self.data_form(upload, self.kept_answers(upload)),
+        )
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        upload = Upload.find(self.user, self.purpose, kwargs["upload"])
+        job = jobs.job_of(upload)
+        if job and job.state == Job.State.DONE and not job.arguments["dry_run"]:
+            return self.to_review(upload)
+        if "apply" in request.POST and job:
+            # Exactly what was shown, whatever has been typed since.
+            jobs.start_change(
+                self.campaign, upload, Change(**job.arguments["change"]), dry_run=False
+            )
+        elif "adds" in upload.notes:
+            form = self.data_form(upload, request.POST)
+            if not form.is_valid():
+                return self.show(texts=form, job=None)
+            self.keep_answers(upload)
+            added: dict[str, Any] = {upload.notes["adds"]: form.section()}
+            return self.try_out(upload, Change(**added))
+        return self.to_review(upload)
+
+
+class Clone(CampaignPage):
+    http_method_names = ["post"]
+
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        return redirect("studio:waiting", jobs.start_clone(self.campaign, self.user).pk)
+
+
+class Delete(CampaignPage):
+    http_method_names = ["post"]
+    tab = "settings"
+    write_role = Role.OWNER
+
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        delete_campaign(self.campaign)
+        messages.success(request, _("The campaign is deleted."))
+        return redirect("studio:home")

@@ -1,0 +1,39 @@
+"""The list of campaigns, and the page of a study with several language pairs."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.safestring import mark_safe
+
+from annotations.collection.links import join_url
+from annotations.studio import downloads
+from annotations.studio.access import Role
+from annotations.studio.selectors import listed_campaigns, series_of, series_reports
+from annotations.studio.views.base import ResearcherPage
+
+
+class Home(ResearcherPage):
+    template_name = "studio/home.html"
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return self.show(page=self.page_of(listed_campaigns(self.user)))
+
+
+class Series(ResearcherPage):
+    template_name = "studio/series.html"
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        campaigns = series_of(self.user, kwargs["group"])
+        reports, all_current = series_reports(campaigns)
+        if request.GET.get("format") == "tex":
+            return downloads.combined_file(reports, "tex")
+        judged = any(vars(campaign)["answers"] for campaign in campaigns)
+        return self.show(
+            title=campaigns[0].settings["series"],
+            rows=[
+                (campaign, vars(campaign)["role"] != Role.VIEWER and join_url(campaign, request))
+                for campaign in campaigns
+            ],
+            table=mark_safe(downloads.combined(reports, "html")) if judged and reports else "",
+            all_current=all_current,
+        )

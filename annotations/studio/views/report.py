@@ -1,0 +1,60 @@
+"""A campaign's report, and its downloads."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from annotations.analysis.reports import request_report, stored_report
+from annotations.studio import downloads
+from annotations.studio.access import Role
+from annotations.studio.forms.campaign import ExportForm
+from annotations.studio.views.base import CampaignPage
+from evalhub.errors import InputError
+
+
+class ReportPage(CampaignPage):
+    template_name = "studio/report.html"
+    tab = "report"
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not self.campaign.annotators.filter(tasks__revision__isnull=False).exists():
+            return self.show(empty=True)
+        stored, is_current = stored_report(self.campaign)
+        version = stored.computed_at.isoformat() if stored else ""
+        if "shown" in request.GET:
+            # An open page asks whether it is behind; the sweep decides when to compute.
+            self.template_name = "studio/report_status.html"
+            shown = request.GET["shown"]
+            return self.show(stale=not is_current, shown=shown, newer=version != shown)
+        form = ExportForm()
+        if self.role != Role.OWNER or not self.campaign.spec.panel:
+            del form.fields["panel_ids"]
+        return self.show(
+            job=None if is_current else request_report(self.campaign.pk),
+            stale=not is_current,
+            shown=version,
+            report=stored and downloads.report_html(stored.data),
+            form=form,
+        )
+
+
+class ReportFile(CampaignPage):
+    """The report as its page last showed it."""
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        stored, _is_current = stored_report(self.campaign)
+        if stored is None or kwargs["format"] not in downloads.REPORT_FORMATS:
+            raise Http404
+        return downloads.campaign_report(self.campaign, self.user, stored.data, kwargs["format"])
+
+
+class Export(CampaignPage):
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        form = ExportForm({"what": "judgments", "format": "csv", **request.GET.dict()})
+        if not form.is_valid():
+            raise InputError(_("Choose what to export, and a format, from the lists."))
+        asked = form.cleaned_data
+        if asked["panel_ids"]:
+            self.require(Role.OWNER)
+        return downloads.export(self.campaign, self.user, **asked)
