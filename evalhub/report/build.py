@@ -140,7 +140,7 @@ def _ranking(evidence: Evidence, criterion: Criterion, progress: Progress) -> Js
     if len(systems) > 1:
         progress(phrase("Diagnosis"), 0, len(counted))
         result["diagnosis"] = {
-            "by_tag": diagnosis.by_tag(evidence, criterion, rows),
+            "by_tag": diagnosis.by_tag(evidence, criterion, rows, progress),
             "losses": diagnosis.losses(evidence, criterion),
             "drop_one_rater": diagnosis.drop_one_rater(found, evidence),
             "length_bias": diagnosis.length_bias(evidence, criterion),

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.stats import t as student
 
 from evalhub.criteria import Criterion
+from evalhub.progress import Progress
 from evalhub.report.evidence import Evidence, higher_merit_is_better, merit, once
 from evalhub.report.model import Json
 from evalhub.report.pairs import pairs_within, screens
@@ -13,13 +14,16 @@ from evalhub.report.ranking import plain_means, rank, raw_rises, system_rows
 from evalhub.stats.ranking import Ranking
 
 MOST_TAGS = 8
+MOST_FITS = 20
 MOST_TESTED_VALUES = 12
 MOST_LISTED_VALUES = 40
 LOSSES_SHOWN = 3
 FEWEST_ITEMS_FOR_BIAS = 10
 
 
-def by_tag(evidence: Evidence, criterion: Criterion, rows: pd.DataFrame) -> Json:
+def by_tag(
+    evidence: Evidence, criterion: Criterion, rows: pd.DataFrame, progress: Progress
+) -> Json:
     """For each tag, the ranking within each of its values. Many values get plain means only."""
     rows = rows[rows["kind"] == "real"]
     names = [*evidence.design.tags, "document", "round"]
@@ -29,10 +33,16 @@ def by_tag(evidence: Evidence, criterion: Criterion, rows: pd.DataFrame) -> Json
         tags.setdefault("length", _thirds(rows["item"].map(lengths)))
     usable = {name: values for name, values in tags.items() if _divides(values, rows)}
     fewest_first = sorted(usable, key=lambda name: (usable[name].nunique(), name))
-    return {
-        name: _within_values(evidence, criterion, rows, usable[name])
-        for name in fewest_first[:MOST_TAGS]
-    }
+    # WMT standardises over all of a rater's work, and an adaptive design tests only as a whole.
+    fits_left = MOST_FITS if evidence.design.method == "default" and not evidence.design.goal else 0
+    splits: Json = {}
+    for name in fewest_first[:MOST_TAGS]:
+        progress(phrase("Ranking by tag"), len(splits), min(len(usable), MOST_TAGS))
+        size = usable[name].nunique()
+        tested = size <= min(fits_left, MOST_TESTED_VALUES)
+        fits_left -= size * tested
+        splits[name] = _within_values(evidence, criterion, rows, usable[name], tested)
+    return splits
 
 
 def _tag_values(column: pd.Series) -> pd.Series:
@@ -76,12 +86,9 @@ def _divides(values: pd.Series, rows: pd.DataFrame) -> bool:
 
 
 def _within_values(
-    evidence: Evidence, criterion: Criterion, rows: pd.DataFrame, values: pd.Series
+    evidence: Evidence, criterion: Criterion, rows: pd.DataFrame, values: pd.Series, tested: bool
 ) -> Json:
     sizes = values.value_counts(sort=False)
-    # WMT standardises over all of a rater's work, and an adaptive design tests only as a whole.
-    plain_design = evidence.design.method == "default" and not evidence.design.goal
-    tested = len(sizes) <= MOST_TESTED_VALUES and plain_design
     listed = values.isin(sizes.nlargest(MOST_LISTED_VALUES).index)
     groups = []
     for value, group in rows[listed].groupby(values[listed]):

@@ -93,10 +93,11 @@ class Evidence:
 
     def quote(self, item: str, system: str) -> dict[str, str]:
         """An output's `text` and `source`, cut to a length that suits a report."""
-        found = self.texts.reindex([(item, system)]).fillna("").iloc[0]
+        if (item, system) not in self.texts.index:
+            return {"text": "", "source": ""}
         return {
             name: text if len(text) <= QUOTED_LENGTH else text[:QUOTED_LENGTH] + "…"
-            for name, text in found.items()
+            for name, text in self.texts.loc[item, system].items()
         }
 
     def _remember(

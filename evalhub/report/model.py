@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,18 @@ class Report:
         if key in _DATA_FIELDS or key == "groups":
             return getattr(self, key)
         return self.sections[key]
+
+    # The renderings are imported late, as they in turn import this module.
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a `.html`, `.json`, `.txt`, `.tex`, `.svg` or `.pdf` file."""
+        from evalhub.report.render import write_report
+
+        write_report(self, path)
+
+    def __str__(self) -> str:
+        from evalhub.report.render import render_text
+
+        return render_text(self)
 
     def __repr__(self) -> str:
         return f"<Report {self.signature}>"

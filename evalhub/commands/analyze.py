@@ -1,0 +1,155 @@
+"""`evalhub analyze`: the report on a file of judgments."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from evalhub.commands.console import print_json, progress_lines, warn
+from evalhub.errors import InputError
+from evalhub.formats.export import write_table
+from evalhub.formats.judgments import JUDGMENT_ROLES
+from evalhub.i18n import _
+from evalhub.report.analysis import METHODS, combined_gold, combined_report, read_studies
+from evalhub.report.gold import GOLD_METHODS
+from evalhub.report.model import Report
+from evalhub.report.render import format_of, render_text, write_report
+
+_GOLD_FORMATS = {".csv": "csv", ".jsonl": "jsonl"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="judgments, in any layout of docs/file-formats.md",
+    )
+    reading = parser.add_argument_group("reading the files")
+    reading.add_argument(
+        "--protocol",
+        metavar="P",
+        help="a name from `evalhub protocols`; found from the file if it shows it",
+    )
+    reading.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="ROLE=NAME",
+        help=f"what a column is; value may repeat. Roles: {', '.join(JUDGMENT_ROLES)}",
+    )
+    reading.add_argument(
+        "--by", action="append", metavar="COLUMN", help="analyse each value of this column apart"
+    )
+    reading.add_argument(
+        "--metric",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="a column of automatic scores to compare with people",
+    )
+    reading.add_argument(
+        "--scores",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="automatic scores by item and system",
+    )
+    reading.add_argument(
+        "--truth", type=Path, metavar="FILE", help="known answers to some items, to anchor the gold"
+    )
+    method = parser.add_argument_group("method")
+    method.add_argument(
+        "--method",
+        choices=METHODS,
+        default="default",
+        help="wmt follows WMT's recipe for the protocol",
+    )
+    method.add_argument(
+        "--gold", choices=GOLD_METHODS, default="auto", help="how judgments become one gold value"
+    )
+    method.add_argument(
+        "--seed", type=int, help="for the methods that draw random numbers (default 1)"
+    )
+    output = parser.add_argument_group("output")
+    output.add_argument("--json", action="store_true", help="print the report as JSON")
+    output.add_argument(
+        "--full",
+        action="store_true",
+        help="also print pairs, heat map, disputed items and every rater",
+    )
+    output.add_argument(
+        "--out",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="write .html, .json, .txt, .tex, .svg or .pdf; may repeat",
+    )
+    output.add_argument(
+        "--gold-out", type=Path, metavar="FILE", help="write the gold as .csv or .jsonl"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    _check_destinations(args)
+    progress = progress_lines()
+    studies = read_studies(
+        args.files,
+        protocol=args.protocol,
+        columns=args.column,
+        by=args.by,
+        method=args.method,
+        gold=args.gold,
+        seed=args.seed,
+        metrics=args.metric,
+        scores=args.scores,
+        truth=args.truth,
+        progress=progress,
+    )
+    for note in dict.fromkeys(note for study in studies.values() for note in study.design.notes):
+        print(note, file=sys.stderr)
+    report = combined_report(studies, progress)
+    _print_warnings(report)
+    if args.gold_out:
+        gold = combined_gold(studies)
+        format = _GOLD_FORMATS[args.gold_out.suffix.lower()]
+        args.gold_out.write_bytes(
+            b"".join(write_table(gold.to_dict("records"), list(gold), format))
+        )
+    for path in args.out:
+        write_report(report, path)
+    if args.json:
+        print_json(report.to_dict())
+    else:
+        print(render_text(report, full=args.full, with_warnings=False), end="")
+    for path in filter(None, [*args.out, args.gold_out]):
+        print(f"Wrote {path}", file=sys.stderr)
+    if not (args.json or args.full or args.out):
+        print("\nFor more, add --full, or --out report.html for the charts.", file=sys.stderr)
+
+
+def _check_destinations(args: argparse.Namespace) -> None:
+    """Refuse before the work, not after it."""
+    for path in args.out:
+        format_of(path)
+    if args.gold_out and args.gold_out.suffix.lower() not in _GOLD_FORMATS:
+        raise InputError(
+            _("Gold is written as .csv or .jsonl. Use one of these."), file=args.gold_out
+        )
+    inputs = {path.resolve() for path in filter(None, [*args.files, *args.scores, args.truth])}
+    for path in filter(None, [*args.out, args.gold_out]):
+        if path.resolve() in inputs:
+            raise InputError(_("This would overwrite an input. Choose another name."), file=path)
+        if not path.parent.is_dir():
+            raise InputError(_("This folder does not exist. Create it first."), file=path.parent)
+
+
+def _print_warnings(report: Report) -> None:
+    for warning in report.warnings:
+        warn(warning)
+    for name, group in report.groups.items():
+        for warning in group.warnings:
+            if warning not in report.warnings:
+                warn(f"{name}: {warning}")

@@ -1,0 +1,84 @@
+"""Reports from files, rows or data frames of judgments."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+import pandas as pd
+
+from evalhub.errors import InputError
+from evalhub.formats.judgments import read_judgments
+from evalhub.i18n import _
+from evalhub.progress import Progress, no_progress
+from evalhub.report.build import build_report
+from evalhub.report.gold import GOLD_METHODS, gold_table
+from evalhub.report.model import Report
+from evalhub.study import Study
+
+__all__ = ["METHODS", "analyze", "combined_gold", "combined_report", "read_studies"]
+
+METHODS = ("default", "wmt")
+Path = str | PathLike[str]
+
+
+def analyze(source: Any, *, progress: Progress = no_progress, **options: Any) -> Report:
+    """The report on a path, several paths, rows or a data frame of judgments.
+
+    The options are those of `read_studies`. Several language pairs, or the groups of `by`, are
+    never pooled: each has its own report in `Report.groups`.
+    """
+    return combined_report(read_studies(source, progress=progress, **options), progress)
+
+
+def read_studies(
+    source: Any,
+    *,
+    protocol: str | None = None,
+    columns: Mapping[str, str | Sequence[str]] | Sequence[str] | None = None,
+    by: str | Sequence[str] | None = None,
+    method: str = "default",
+    gold: str = "auto",
+    seed: int | None = None,
+    metrics: Sequence[str] = (),
+    scores: Sequence[Path] = (),
+    truth: Path | None = None,
+    progress: Progress = no_progress,
+) -> dict[str, Study]:
+    """One study for each group; the only key is "" when there are no groups."""
+    for name, value, choices in (("method", method, METHODS), ("gold", gold, GOLD_METHODS)):
+        if value not in choices:
+            raise InputError(
+                _("%(name)s cannot be “%(value)s”. Choose one of: %(choices)s.")
+                % {"name": name, "value": value, "choices": ", ".join(choices)}
+            )
+    studies = read_judgments(
+        source,
+        protocol=protocol,
+        columns=columns,
+        by=by,
+        method=method,
+        metrics=metrics,
+        scores=scores,
+        truth=truth,
+        progress=progress,
+    )
+    chosen: dict[str, Any] = {"gold": gold} | ({} if seed is None else {"seed": seed})
+    return {name: replace(s, design=replace(s.design, **chosen)) for name, s in studies.items()}
+
+
+def combined_report(studies: Mapping[str, Study], progress: Progress = no_progress) -> Report:
+    reports = {name: build_report(study, progress) for name, study in studies.items()}
+    first = next(iter(reports.values()))
+    if list(reports) == [""]:
+        return first
+    shared = [w for w in first.warnings if all(w in report.warnings for report in reports.values())]
+    design = {name: first.design[name] for name in ("title", "notes")}
+    return Report(first.signature, first.protocol, shared, design=design, groups=reports)
+
+
+def combined_gold(studies: Mapping[str, Study]) -> pd.DataFrame:
+    """The gold of every study, with a `group` column if they are groups."""
+    tables = [gold_table(study).assign(group=name) for name, study in studies.items()]
+    table = pd.concat(tables, ignore_index=True)
+    return table.drop(columns="group") if list(studies) == [""] else table
