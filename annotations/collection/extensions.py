@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from annotations.campaigns.models import Campaign
@@ -24,6 +25,10 @@ class Extension:
 
     def check(self, spec: CampaignFile, protocol: Protocol) -> None:
         """Raise `InputError` if this app's part of a campaign file is wrong."""
+
+    def read_files(self, campaign: Campaign, folder: Path, confined: bool) -> list[str]:
+        """Read this app's files once the items are stored, and return any warnings."""
+        return []
 
     def applies(self, campaign: Campaign) -> bool:
         """Whether it takes part in joining and work. Asked on every request: query nothing."""
@@ -87,3 +92,7 @@ def extensions_of(campaign: Campaign) -> list[Extension]:
 
 def control_share(campaign: Campaign) -> float:
     return sum(extension.control_share(campaign) for extension in extensions_of(campaign))
+
+
+def read_other_files(campaign: Campaign, folder: Path, confined: bool = False) -> list[str]:
+    return [line for one in EXTENSIONS for line in one.read_files(campaign, folder, confined)]

@@ -21,7 +21,7 @@ class Site:
         self.home = folder / "home"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        own = ("DATABASE_URL", "DJANGO_SETTINGS_MODULE")
+        own = ("DATABASE_URL", "DJANGO_SETTINGS_MODULE", "PYTHONDONTWRITEBYTECODE")
         self.environment = {
             **{name: value for name, value in os.environ.items() if name not in own},
             "PYTHONPATH": str(ROOT),

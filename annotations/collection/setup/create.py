@@ -14,7 +14,7 @@ from annotations.campaigns.models import Campaign, Membership, new_secret
 from annotations.campaigns.selectors import stored_records
 from annotations.campaigns.services import log, touch
 from annotations.collection.annotators import invite
-from annotations.collection.extensions import control_share
+from annotations.collection.extensions import control_share, read_other_files
 from annotations.collection.models import Pool
 from annotations.collection.setup.checks import check_contents, check_spec, record_contents
 from annotations.collection.setup.effects import Size
@@ -50,6 +50,9 @@ def create_campaigns(
             campaign = _begin(unsaved_campaign(spec, group=group), campaigns)
             records = from_files(spec, folder, confined=confined)
             _import(campaign, records(campaign.warnings.append), owner, progress)
+            touch(
+                campaign, warnings=campaign.warnings + read_other_files(campaign, folder, confined)
+            )
         _finish(campaigns, owner, state)
     except BaseException:
         for campaign in campaigns:

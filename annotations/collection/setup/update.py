@@ -20,7 +20,7 @@ from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.progress import Progress, no_progress
 
-_FIXED_SETTINGS = ("seed", "goal", "reuse")
+_FIXED_SETTINGS = ("seed", "goal", "reuse", "informative_items")
 _FIXED_OF_PROTOCOL = ("outputs_per_screen", "second_look")
 
 

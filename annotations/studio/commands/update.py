@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from annotations.campaigns.selectors import campaign_named
+from annotations.collection.extensions import read_other_files
 from annotations.collection.setup.records import from_files
 from annotations.collection.setup.update import spec_for, update_campaign
 from evalhub.commands.console import print_json, progress_lines, warn
@@ -25,6 +26,8 @@ def run(args: argparse.Namespace) -> None:
     effect = update_campaign(
         campaign, spec, records, dry_run=args.dry_run, progress=progress_lines()
     )
+    if not args.dry_run:
+        effect.warnings += read_other_files(campaign, args.file.parent)
     for warning in effect.warnings:
         warn(warning)
     if args.json:

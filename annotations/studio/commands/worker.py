@@ -4,6 +4,9 @@ import argparse
 import os
 import sys
 import threading
+import warnings
+
+from celery.exceptions import SecurityWarning
 
 from annotations.jobs.sweep import start_sweep
 from evalhub.celery import app
@@ -19,6 +22,8 @@ def run(args: argparse.Namespace) -> None:
         os.nice(5)  # Annotators come first.
     if args.until_input_ends:
         threading.Thread(target=_exit_when_input_ends, daemon=True).start()
+    # Celery warns root about pickled messages, and ours are JSON.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     start_sweep()
     app.worker_main(
         [

@@ -1,0 +1,88 @@
+"""`evalhub demo`: the server, with campaigns to try."""
+
+import argparse
+import random
+from pathlib import Path
+
+from annotations.accounts.services import first_owner
+from annotations.campaigns.models import Campaign, Output
+from annotations.campaigns.selectors import imported_campaigns
+from annotations.campaigns.services import set_state, touch
+from annotations.collection import answers, work
+from annotations.collection.annotators import invite
+from annotations.collection.links import join_url
+from annotations.collection.models import Annotator, Task
+from annotations.collection.seats import seat_of
+from annotations.collection.setup.create import create_campaigns
+from annotations.database import writing
+from annotations.studio.commands.serve import add_arguments, serve
+from evalhub.formats.campaign_file import CampaignFile, read_campaign_file
+from evalhub.protocols import example_path
+
+__all__ = ["add_arguments", "run"]
+
+OPEN_EXAMPLES = ("direct_assessment", "rating", "ranking", "post_edit", "ssa")
+FINISHED_NAME = "Finished example (simulated raters)"
+SIMULATED_RATERS = 8
+
+
+def run(args: argparse.Namespace) -> None:
+    if not imported_campaigns().filter(title=FINISHED_NAME).exists():
+        _finished_example()
+    campaigns = [_campaign(*_example(protocol)) for protocol in OPEN_EXAMPLES]
+
+    def announce() -> None:
+        print("\nAnnotators: open one of these")
+        for campaign in campaigns:
+            print(f"  {campaign.protocol.name:18} {join_url(campaign)}")
+
+    serve(args, announce)
+
+
+def _example(protocol: str) -> tuple[CampaignFile, Path]:
+    path = Path(example_path(protocol))
+    return read_campaign_file(path)[0], path.parent
+
+
+def _campaign(spec: CampaignFile, folder: Path) -> Campaign:
+    existing = imported_campaigns().filter(title=spec.name).first()
+    return existing or create_campaigns([spec], folder, first_owner())[0]
+
+
+def _finished_example() -> None:
+    spec, folder = _example("direct_assessment")
+    changes = {"name": FINISHED_NAME, "raters_per_item": 4, "metrics": ["bleu", "chrf", "ter"]}
+    rng = random.Random(1)
+    # One transaction: an interrupted start leaves no half-judged example.
+    with writing():
+        campaign = _campaign(spec.model_copy(update=changes), folder)
+        quality = _qualities(campaign, rng)
+        names = [f"simulated-{number}" for number in range(1, SIMULATED_RATERS + 1)]
+        biases = {annotator: rng.gauss(0, 0.04) for annotator in invite(campaign, names)}
+        while [one for one, bias in biases.items() if _answer_one(one, quality, bias, rng)]:
+            pass
+        touch(campaign, simulated=True)
+        set_state(campaign, Campaign.State.CLOSED)
+
+
+def _qualities(campaign: Campaign, rng: random.Random) -> dict[int, float]:
+    """The example lists its systems best first."""
+    of_system = {name: 0.86 - 0.13 * place for place, name in enumerate(campaign.systems)}
+    return {
+        output.pk: max(map(of_system.__getitem__, output.systems)) + rng.gauss(0, 0.07)
+        for output in Output.objects.filter(item__campaign=campaign).order_by("pk")
+    }
+
+
+def _answer_one(
+    annotator: Annotator, quality: dict[int, float], bias: float, rng: random.Random
+) -> bool:
+    seat = seat_of(annotator.token)
+    if seat is None or not (shown := work.next_work(seat)["task"]):
+        return False
+    (output_id,) = Task.objects.get(public_id=shown["id"]).outputs
+    screen = answers.own_task(seat, shown["id"]).screen
+    impression = {"a": min(1.0, max(0.0, quality[output_id] + bias))}
+    given = seat.campaign.protocol.simulate(screen, impression, rng)
+    answers.submit(seat, shown["id"], answers.Submission(given, seconds=rng.uniform(12, 35)))
+    return True
