@@ -1,16 +1,24 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-# `make test TESTS=tests/stats` runs the checks and one part of the tests.
-TESTS ?= --numprocesses 2
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+EXTRAS ?= dev,container
+# Each test that starts a command would otherwise compile it anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test check
 
 run: $(VENV)/.installed
 	$(BIN)/python manage.py demo $(ARGS)
 
+# `make test TESTS=tests/stats` runs the checks and one part of the tests.
 test: check
+ifdef TESTS
 	$(BIN)/python -m pytest $(TESTS)
+else
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	EVALHUB_TEST_DATABASE=postgresql $(BIN)/python -m pytest --numprocesses 2 -m database
+endif
 
 check: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -18,11 +26,11 @@ check: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-$(VENV)/.installed: pyproject.toml
+$(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable .
+	$(INSTALL) .
 	touch $@
 
 $(VENV)/.installed-dev: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(INSTALL) '.[$(EXTRAS)]'
 	touch $@

@@ -41,3 +41,8 @@ def evalhub(capsys):
         return Finished(code, *capsys.readouterr())
 
     return run
+
+
+def pytest_itemcollected(item):
+    if "db" in item.fixturenames or item.get_closest_marker("django_db"):
+        item.add_marker("database")

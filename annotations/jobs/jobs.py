@@ -46,3 +46,9 @@ def purge_delivered_messages() -> None:
                 "SELECT 1 FROM sqlite_master WHERE name = 'kombu_message'"
             ).fetchone():
                 broker.execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+@chore(every_seconds=10)
+def show_life() -> None:
+    """For the container's health check."""
+    (settings.EVALHUB_HOME / "worker-alive").touch()
