@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 ITEMS = 60
 RATERS_PER_ITEM = 3
@@ -32,6 +33,8 @@ class World:
     """Scores become the number of these cuts that they pass."""
     shared_outputs: float = 0
     """The share of items on which the first two systems give the same output."""
+    rounds: int = 1
+    """Each round has raters of its own, who judge every output."""
 
 
 BALANCED = World()
@@ -48,10 +51,11 @@ WORLDS = {
 
 def simulate(world: World, gap: float, rng: np.random.Generator) -> pd.DataFrame:
     """One study in which system 0 is `gap` points above the others."""
-    shape = (world.items, world.systems, RATERS_PER_ITEM)
-    item, system, _slot = np.indices(shape)
+    shape = (world.items, world.systems, RATERS_PER_ITEM * world.rounds)
+    item, system, slot = np.indices(shape)
     document = item // (world.items_per_document or 1)
-    rater = _assign(world, rng)[document, system, _slot]
+    crowds = [_assign(world, rng) + k * world.raters for k in range(world.rounds)]
+    rater = np.concatenate(crowds, axis=2)[document, system, slot]
 
     def effect(sd: float, *codes: np.ndarray) -> np.ndarray:
         return rng.normal(0, sd, [code.max() + 1 for code in codes])[codes]
@@ -74,7 +78,17 @@ def simulate(world: World, gap: float, rng: np.random.Generator) -> pd.DataFrame
     columns = {"value": value, "system": system, "item": item, "rater": rater, "output": output}
     if world.items_per_document:
         columns["document"] = document
+    if world.rounds > 1:
+        columns["round"] = slot // RATERS_PER_ITEM
     return pd.DataFrame({name: column.ravel() for name, column in columns.items()})
+
+
+def true_difference(world: World, gap: float) -> float:
+    """System 0 minus system 1, on the raters' scale, over all possible raters and items."""
+    if world.cuts:
+        sd = np.linalg.norm([value for name, value in vars(world).items() if name.endswith("_sd")])
+        gap = sum(ndtr((gap - cut) / sd) - ndtr(-cut / sd) for cut in world.cuts)
+    return gap * (1 - world.shared_outputs)
 
 
 def _assign(world: World, rng: np.random.Generator) -> np.ndarray:

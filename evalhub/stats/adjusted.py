@@ -12,7 +12,7 @@ from evalhub.stats.codes import (
     check_lengths,
     encode,
     numbers,
-    tally,
+    indicator,
 )
 from evalhub.stats.covariance import Layout
 from evalhub.stats.gold import Gold, Known
@@ -60,8 +60,8 @@ def adjusted_means(
 def _offsets(scores: Floats, items: Codes, raters: Codes, groups: Codes) -> tuple[Floats, float]:
     """The offset of each row's rater, and the variance of a judgment's noise."""
     terms = separable({"item": items, "rater": raters}, [groups])
-    fixed = tally(np.arange(len(scores)), groups)
-    if np.ptp(scores) == 0 or fixed.shape[1] == len(scores):
+    fixed = indicator(groups)
+    if np.ptp(scores) == 0 or fixed.shape[0] == len(scores):
         return np.zeros_like(scores), float(scores.var())
     layout = Layout(fixed, items, items, {"rater": raters} if "rater" in terms else {})
     fit = estimate_components(scores, layout, terms)

@@ -15,6 +15,8 @@ Column = Any
 """One value a judgment: a list, a NumPy array or a pandas Series."""
 Floats = NDArray[np.float64]
 Codes = NDArray[np.intp]
+# Up to this many possible keys a row, counting them is faster than sorting.
+_LARGEST_TABLE_PER_ROW = 8
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,11 @@ def cross(*factors: Codes) -> Codes:
     """Number the combinations that occur, in sorted order."""
     combined = np.zeros(len(factors[0]), dtype=np.intp)
     for codes in factors:
-        combined = pd.factorize(combined * count(codes) + codes, sort=True)[0]
+        keys = combined * count(codes) + codes
+        if count(keys) <= _LARGEST_TABLE_PER_ROW * len(keys):
+            combined = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+        else:
+            combined = np.unique(keys, return_inverse=True)[1]
     return combined
 
 
@@ -88,9 +94,10 @@ def tally(
     return sparse.csr_array((entries, (rows, columns)), shape=shape)
 
 
-def indicator(codes: Codes) -> sparse.csr_array:
+def indicator(codes: Codes) -> sparse.csc_array:
     """A row for each level and a column for each judgment: `indicator(codes) @ x` sums by level."""
-    return tally(codes, np.arange(len(codes)))
+    rows = len(codes)
+    return sparse.csc_array((np.ones(rows), codes, np.arange(rows + 1)), (count(codes), rows))
 
 
 def by_content(items: Codes, raters: Codes, answers: Codes) -> tuple[Codes, Codes]:

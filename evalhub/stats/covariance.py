@@ -32,25 +32,25 @@ class Layout:
 
     def __init__(
         self,
-        fixed: sparse.csr_array,
+        fixed: sparse.csc_array,
         items: Codes,
         outputs: Codes,
         crossed: Mapping[str, Codes],
     ) -> None:
-        self.rows, self.fixed_size = fixed.shape
-        self.outputs = outputs
+        self.fixed_size, self.rows = fixed.shape
+        self.fixed, self.outputs = fixed, outputs
         self.output_items = group_of(outputs, items)
         self.output_sizes = np.bincount(outputs).astype(float)
         self.codes = {"item": items, "output": outputs, **crossed}
         self.sums = {name: indicator(codes) for name, codes in self.codes.items()}
-        self.item_sums = indicator(self.output_items)
+        self.item_sums: Matrix = indicator(self.output_items).tocsr()
         ends = np.cumsum([self.fixed_size, *map(count, crossed.values())])
         self.spans = {name: slice(ends[k], ends[k + 1]) for k, name in enumerate(crossed)}
         self.size = int(ends[-1])
-        self.core_sums = sparse.vstack([fixed.T, *(self.sums[name] for name in crossed)], "csr")
-        self.core = self.core_sums.T.tocsr()
-        self.gram: Matrix = self.core_sums @ self.core
-        self.core_by_output: Matrix = self.sums["output"] @ self.core
+        self.core_sums = sparse.vstack([fixed, *(self.sums[name] for name in crossed)], "csc")
+        self.core = self.core_sums.T
+        self.gram: Matrix = self.core_sums.tocsr() @ self.core
+        self.core_by_output: Matrix = self.sums["output"].tocsr() @ self.core
         if len(self.output_sizes) * self.size <= _LARGEST_DENSE_TABLE:
             self.gram, self.core_by_output = _dense(self.gram), _dense(self.core_by_output)
 
@@ -87,6 +87,13 @@ class Covariance(ABC):
     def project(self, columns: Floats) -> Floats:
         """P times each column."""
         return self._absorb(columns - self.layout.core @ self.effects(columns))
+
+    def products(self, columns: Floats) -> Floats:
+        """The columns' transpose times P times the columns."""
+        absorbed = self._absorb(columns)
+        right = self._to_core(absorbed)
+        products = columns.T @ absorbed - right.T @ self.solve(right)
+        return (products + products.T) / 2
 
     def effects(self, columns: Floats) -> Floats:
         """The core's estimated effects, fixed ones first, for each column of scores."""

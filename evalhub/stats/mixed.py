@@ -246,5 +246,5 @@ def _influence(scores: Scores, model: _Model) -> tuple[Floats, Floats]:
         personal += effects[layout.spans[name], 0][layout.codes[name]]
     own = model.weights[np.arange(len(personal)), scores.systems]
     shares = np.clip(tally(scores.raters, scores.systems, own).toarray(), 0, 0.9)
-    moved = tally(scores.raters, np.arange(len(personal)), personal) @ model.weights
+    moved = indicator(scores.raters) @ (personal[:, None] * model.weights)
     return -moved / (1 - shares), shares

@@ -12,8 +12,11 @@ from evalhub.stats.codes import Codes, Floats, count, cross
 from evalhub.stats.covariance import Covariance, Layout
 
 _MOST_STEPS = 60
-# A step that promises less log-likelihood than this moves no variance by 1% of its own error.
+# A step's promised gain in log-likelihood is the square of its length in standard errors. Where
+# steps are dear, a tenth of a standard error is close enough.
 _SETTLED = 1e-5
+_SETTLED_ON_MANY_ROWS = 1e-2
+_MANY_ROWS = 5000
 # Variances are searched on scores of variance 1. A term's trace is divided by its variance, which
 # therefore stops just short of 0.
 _ZERO = 1e-9
@@ -60,13 +63,13 @@ def estimate_components(
     unit = values.var()
     scores = (values - values.mean()) / np.sqrt(unit)
     floor = np.append(np.full(len(terms), _ZERO), _least_noise(scores))
-    start = np.maximum(np.append(np.full(len(terms), 0.5 / (len(terms) + 1)), 0.5), floor)
-    point = _evaluate(scores, layout, terms, start)
+    point = _evaluate(scores, layout, terms, np.maximum(_first_guess(scores, layout, terms), floor))
+    settled = _SETTLED if layout.rows < _MANY_ROWS else _SETTLED_ON_MANY_ROWS
     stage = _("Fitting the mixed model")
     for done in range(_MOST_STEPS):
         step = _bounded_step(point, floor)
         promise = point.gradient @ step
-        if promise < _SETTLED:
+        if promise < settled:
             break
         progress(stage, done, max(done + 2, 8))
         point = _advance(scores, layout, terms, point, step)
@@ -81,7 +84,7 @@ def estimate_components(
         variances=dict(zip([*terms, "residual"], variances.tolist(), strict=True)),
         sampling=sampling * unit**2,
         covariance=point.covariance,
-        converged=bool(promise < 1000 * _SETTLED),
+        converged=bool(promise < _SETTLED_ON_MANY_ROWS),
     )
 
 
@@ -92,6 +95,27 @@ def _least_noise(scores: Floats) -> float:
     """
     gaps = np.diff(np.unique(scores))
     return max(float(gaps.min()) ** 2 / len(scores), _LEAST_NOISE)
+
+
+def _first_guess(scores: Floats, layout: Layout, terms: Sequence[str]) -> Floats:
+    """Rough variances from the means of each term's levels, which saves half the costly steps."""
+    fixed = layout.fixed
+    left = scores - fixed.T @ np.linalg.solve((fixed @ fixed.T).toarray(), fixed @ scores)
+    sizes = {name: np.bincount(layout.codes[name]) for name in terms}
+    effects = {name: np.zeros(len(sizes[name])) for name in terms}
+    # Each term takes what the coarser ones have left, and holds the noise of the finer ones.
+    coarse_first = sorted(terms, key=lambda name: len(sizes[name]))
+    for name in coarse_first:
+        effects[name] = np.bincount(layout.codes[name], left) / sizes[name]
+        left = left - effects[name][layout.codes[name]]
+    variances: dict[str, float] = {}
+    finest = len(sizes[coarse_first[-1]]) if terms else 0
+    noise = max(left @ left / (layout.rows - finest), 0.01)
+    for name in reversed(coarse_first):
+        finer = sum(variances[other] / len(sizes[other]) for other in variances) * len(sizes[name])
+        spread = np.mean(effects[name] ** 2)
+        variances[name] = max(spread - np.mean(noise / sizes[name]) - finer, spread / 10, 1e-4)
+    return np.array([*(variances[name] for name in terms), noise])
 
 
 def _evaluate(scores: Floats, layout: Layout, terms: Sequence[str], variances: Floats) -> _Point:
@@ -105,9 +129,9 @@ def _evaluate(scores: Floats, layout: Layout, terms: Sequence[str], variances: F
     by_name = covariance.traces()
     traces = np.array([by_name[name] for name in terms])
     traces = np.append(traces, layout.rows - layout.fixed_size - ratios @ traces) / noise
-    information = working.T @ covariance.project(working) / (2 * noise)
+    information = covariance.products(working) / (2 * noise)
     gradient = (residuals @ working - traces) / 2
-    return _Point(variances, gradient, (information + information.T) / 2, covariance)
+    return _Point(variances, gradient, information, covariance)
 
 
 def _bounded_step(point: _Point, floor: Floats) -> Floats:

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from evalhub.i18n import _
 from evalhub.phrases import phrase
-from evalhub.stats.codes import Codes, Floats, count, cross, group_of, tally
+from evalhub.stats.codes import Codes, Floats, count, cross, group_of, indicator, tally
 from evalhub.stats.covariance import Layout
 
 FEW_RATERS = 6
@@ -62,8 +62,9 @@ class Scores:
 
     def linked(self) -> Codes:
         """Number the sets of systems that rounds in common join, directly or through others."""
-        rounds = tally(self.systems, self.rounds)
-        return connected_components(rounds @ rounds.T, directed=False)[1]
+        if not self.rounds.any():
+            return np.zeros(count(self.systems), dtype=np.intp)
+        return connected_components(in_common(self.systems, self.rounds), directed=False)[1]
 
     def contrasts(self) -> Floats:
         """A column for each system: its effect plus the mean effect of its set's rounds."""
@@ -77,17 +78,18 @@ class Scores:
         sets = group_of(self.rounds, self.linked()[self.systems])
         return np.delete(np.arange(len(sets)), np.unique(sets, return_index=True)[1])
 
-    def _fixed(self) -> sparse.csr_array:
-        rows = np.arange(len(self.values))
-        systems = tally(rows, self.systems)
+    def _fixed(self) -> sparse.csc_array:
+        """A row for each fixed effect, marking its judgments."""
+        systems = indicator(self.systems)
         if not self.rounds.any():
             return systems
-        return sparse.hstack([systems, tally(rows, self.rounds)[:, self._free_rounds()]], "csr")
+        return sparse.vstack([systems, indicator(self.rounds)[self._free_rounds()]], "csc")
 
 
 def in_common(systems: Codes, levels: Codes) -> Floats:
     """For each two systems, how many levels they share; on the diagonal, how many each has."""
-    seen = tally(systems, levels).sign()
+    seen = tally(systems, levels)
+    seen.data[:] = 1
     return (seen @ seen.T).toarray()
 
 

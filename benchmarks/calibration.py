@@ -1,0 +1,170 @@
+"""How often the default ranking's intervals cover the truth, and how often it splits equals.
+
+    python -m benchmarks.calibration [--studies 1000] [PART ...]
+"""
+
+import argparse
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.stats import mannwhitneyu, ttest_rel
+
+from benchmarks.simulated_scores import BALANCED, WORLDS, World, simulate, true_difference
+from evalhub import stats
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+GAP = 5.0
+Rates = dict[str, float]
+
+
+def rank(rows: pd.DataFrame, **options: object) -> stats.Ranking:
+    optional = {f"{name}s": rows.get(name) for name in ("output", "document", "round")}
+    return stats.rank_scores(
+        rows["value"], rows["system"], rows["item"], rows["rater"], **optional, **options
+    )
+
+
+def rates(trial: Callable[[np.random.Generator], Rates], studies: int, seed: int = 1) -> Rates:
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame([trial(rng) for _study in range(studies)]).mean().to_dict()
+
+
+def covers(ranking: stats.Ranking, truth: float) -> bool:
+    """Whether the interval for system 0 minus system 1 holds the truth."""
+    pair = next(pair for pair in ranking.comparisons if {pair.a, pair.b} == {0, 1})
+    return pair.low <= (truth if pair.a == 0 else -truth) <= pair.high
+
+
+def splits(ranking: stats.Ranking) -> bool:
+    return any(pair.significant for pair in ranking.comparisons)
+
+
+def rank_sum_splits(rows: pd.DataFrame) -> Rates:
+    """The rank-sum test of item means: two-sided on raw scores, and as WMT runs it on z-scores."""
+    means = rows.pivot_table("value", "item", "system").to_numpy().T
+    a, b = np.triu_indices(len(means), 1)
+    wmt = stats.wmt_direct_assessment(rows["value"], rows["system"], rows["item"], rows["rater"])
+    p = mannwhitneyu(means[a], means[b], axis=1, nan_policy="omit").pvalue
+    return {"rank-sum splits": (p < 0.05).any(), "WMT splits": splits(wmt)}
+
+
+def design_trial(world: World, rng: np.random.Generator) -> Rates:
+    equal = simulate(world, 0, rng)
+    return {
+        "covers": covers(rank(simulate(world, GAP, rng)), true_difference(world, GAP)),
+        "splits": splits(rank(equal)),
+        **rank_sum_splits(equal),
+    }
+
+
+def power_trial(world: World, rng: np.random.Generator) -> Rates:
+    rows = simulate(world, GAP, rng)
+    means = rows.pivot_table("value", "item", "system")
+    return {"default": splits(rank(rows)), "paired t": ttest_rel(means[0], means[1]).pvalue < 0.05}
+
+
+def six_systems_trial(rng: np.random.Generator) -> Rates:
+    rows = simulate(replace(BALANCED, systems=6), 0, rng)
+    return {"splits": splits(rank(rows)), **rank_sum_splits(rows)}
+
+
+def follow_up_trial(judged_again: float, rng: np.random.Generator) -> Rates:
+    """System 0 is new, and equal to system 1. A second crowd, 10 points harsher, judges it."""
+    rows = simulate(replace(BALANCED, rounds=2), 0, rng)
+    old, second = rows["system"] == 1, rows["round"] == 1
+    rows["value"] -= 10 * second
+    rows = rows[(old != second) | (old & (rows["item"] < judged_again * BALANCED.items))]
+    return {"splits": splits(rank(rows)), "without rounds": splits(rank(rows.drop(columns="round")))}
+
+
+def real_scores(data: Path) -> pd.DataFrame:
+    """The scores of the best system of WMT22 Ukrainian-English."""
+    rows = pd.read_csv(data / "judgments" / "da_wmt22_uk-en" / "ratings.csv.gz")
+    rows = rows[(rows["sys_id"] == "Lan-Bridge.0") & (rows["type"] == "SYSTEM")]
+    return pd.DataFrame({"value": rows["score"], "item": rows["sid"], "rater": rows["WorkerId"]})
+
+
+def real_trial(rows: pd.DataFrame, rng: np.random.Generator) -> Rates:
+    """Call the scores of half the raters system 0, and the rest system 1."""
+    codes, raters = pd.factorize(rows["rater"])
+    rows = rows.assign(system=rng.permutation(len(raters))[codes] % 2)
+    ranking = rank(rows)
+    return {"covers": covers(ranking, 0), "splits": splits(ranking), **rank_sum_splits(rows)}
+
+
+def pairs_trial(world: World, rng: np.random.Generator) -> Rates:
+    """Each rater ranks an item's outputs, and gaps within a 10-point band are ties."""
+    rows = simulate(world, 0, rng)
+    tasks = rows["item"] * world.raters + rows["rater"]
+    first, second, outcomes = stats.expand_rankings(tasks, -(rows["value"] // 10))
+    system, item, rater = (rows[name].to_numpy() for name in ("system", "item", "rater"))
+    pairs = system[first], system[second], outcomes
+    ranking = stats.bradley_terry(*pairs, items=item[first], raters=rater[first])
+    return {"covers": covers(ranking, 0), "splits": splits(ranking)}
+
+
+def agreement_trial(items: int, knowing: float, rng: np.random.Generator) -> Rates:
+    """Raters know a label or guess at the base rates, so every coefficient is `knowing` squared."""
+    item, rater = np.nonzero(rng.random((items, 4)) < 0.75)
+    truth, guesses = (rng.choice(3, n, p=[0.5, 0.3, 0.2]) for n in (items, len(item)))
+    labels = np.where(rng.random(len(item)) < knowing, truth[item], guesses)
+    estimates = {
+        "nominal α": stats.krippendorff_alpha(item, labels),
+        "ordinal α": stats.krippendorff_alpha(item, labels, "ordinal"),
+        "interval α": stats.krippendorff_alpha(item, labels, "interval"),
+        "Fleiss": stats.fleiss_kappa(item, labels),
+        "Cohen": stats.cohen_kappa(item, rater, labels),
+    }
+    return {name: e.low <= knowing**2 <= e.high for name, e in estimates.items()}
+
+
+def trials() -> dict[str, dict[str, Callable[[np.random.Generator], Rates]]]:
+    return {
+        "designs": {name: partial(design_trial, world) for name, world in WORLDS.items()},
+        "power": {
+            f"rater × system SD {sd}": partial(power_trial, replace(BALANCED, rater_system_sd=sd))
+            for sd in (0, 2)
+        },
+        "six": {"six equal systems": six_systems_trial},
+        "real": {"WMT22 uk-en": partial(real_trial, real_scores(DATA))},
+        "rounds": {
+            f"{share:.0%} judged again": partial(follow_up_trial, share) for share in (0.1, 0.2, 0.5)
+        },
+        "tastes": {
+            f"{raters} raters, rater × system SD 5": partial(
+                design_trial, replace(BALANCED, raters=raters, rater_system_sd=5)
+            )
+            for raters in (3, 12)
+        },
+        "pairs": {
+            f"{systems} systems, {raters} raters": partial(
+                pairs_trial, replace(BALANCED, systems=systems, raters=raters)
+            )
+            for systems, raters in ((2, 12), (2, 3), (5, 12))
+        },
+        "agreement": {
+            f"{items} items, true {knowing**2:.2f}": partial(agreement_trial, items, knowing)
+            for items, knowing in ((30, 0.5), (30, 0.9), (200, 0.7))
+        },
+    }
+
+
+def main() -> None:
+    parts = trials()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--studies", type=int, default=1000)
+    arguments = parser.parse_args()
+    for part in arguments.parts or parts:
+        for name, trial in parts[part].items():
+            found = rates(trial, arguments.studies)
+            figures = ", ".join(f"{what} {rate:.1%}" for what, rate in found.items())
+            print(f"{part}: {name}: {figures}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
