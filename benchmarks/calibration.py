@@ -1,12 +1,13 @@
 """How often the default ranking's intervals cover the truth, and how often it splits equals.
 
-    python -m benchmarks.calibration [--studies 1000] [PART ...]
+python -m benchmarks.calibration [--studies 1000] [PART ...]
 """
 
 import argparse
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -43,13 +44,27 @@ def splits(ranking: stats.Ranking) -> bool:
     return any(pair.significant for pair in ranking.comparisons)
 
 
+def item_means(rows: pd.DataFrame, values: np.ndarray) -> np.ndarray:
+    """A row for each system and a column for each item; NaN where there is no judgment."""
+    cells = rows["system"].to_numpy(), rows["item"].to_numpy()
+    sums, counts = np.zeros((2, cells[0].max() + 1, cells[1].max() + 1))
+    np.add.at(sums, cells, values)
+    np.add.at(counts, cells, 1)
+    return sums / np.where(counts, counts, np.nan)
+
+
 def rank_sum_splits(rows: pd.DataFrame) -> Rates:
-    """The rank-sum test of item means: two-sided on raw scores, and as WMT runs it on z-scores."""
-    means = rows.pivot_table("value", "item", "system").to_numpy().T
-    a, b = np.triu_indices(len(means), 1)
-    wmt = stats.wmt_direct_assessment(rows["value"], rows["system"], rows["item"], rows["rater"])
-    p = mannwhitneyu(means[a], means[b], axis=1, nan_policy="omit").pvalue
-    return {"rank-sum splits": (p < 0.05).any(), "WMT splits": splits(wmt)}
+    """Uncorrected two-sided rank-sum tests of item means, on raw scores and on raters' z-scores."""
+    values, raters = rows["value"].to_numpy(), np.unique(rows["rater"], return_inverse=True)[1]
+    sizes = np.bincount(raters)
+    centred = values - (np.bincount(raters, values) / sizes)[raters]
+    sd = np.sqrt(np.bincount(raters, centred**2) / np.maximum(sizes - 1, 1))
+    found = {}
+    for name, scores in {"raw": values, "z": centred / np.where(sd, sd, np.nan)[raters]}.items():
+        means = [row[np.isfinite(row)] for row in item_means(rows, scores)]
+        tests = (mannwhitneyu(a, b) for a, b in combinations(means, 2))
+        found[f"rank-sum on {name}"] = any(test.pvalue < 0.05 for test in tests)
+    return found
 
 
 def design_trial(world: World, rng: np.random.Generator) -> Rates:
@@ -63,7 +78,7 @@ def design_trial(world: World, rng: np.random.Generator) -> Rates:
 
 def power_trial(world: World, rng: np.random.Generator) -> Rates:
     rows = simulate(world, GAP, rng)
-    means = rows.pivot_table("value", "item", "system")
+    means = item_means(rows, rows["value"].to_numpy())
     return {"default": splits(rank(rows)), "paired t": ttest_rel(means[0], means[1]).pvalue < 0.05}
 
 
@@ -78,7 +93,10 @@ def follow_up_trial(judged_again: float, rng: np.random.Generator) -> Rates:
     old, second = rows["system"] == 1, rows["round"] == 1
     rows["value"] -= 10 * second
     rows = rows[(old != second) | (old & (rows["item"] < judged_again * BALANCED.items))]
-    return {"splits": splits(rank(rows)), "without rounds": splits(rank(rows.drop(columns="round")))}
+    return {
+        "splits": splits(rank(rows)),
+        "without rounds": splits(rank(rows.drop(columns="round"))),
+    }
 
 
 def real_scores(data: Path) -> pd.DataFrame:
@@ -132,7 +150,8 @@ def trials() -> dict[str, dict[str, Callable[[np.random.Generator], Rates]]]:
         "six": {"six equal systems": six_systems_trial},
         "real": {"WMT22 uk-en": partial(real_trial, real_scores(DATA))},
         "rounds": {
-            f"{share:.0%} judged again": partial(follow_up_trial, share) for share in (0.1, 0.2, 0.5)
+            f"{share:.0%} judged again": partial(follow_up_trial, share)
+            for share in (0.1, 0.2, 0.5)
         },
         "tastes": {
             f"{raters} raters, rater × system SD 5": partial(

@@ -11,8 +11,8 @@ from evalhub.stats.codes import (
     by_content,
     check_lengths,
     encode,
-    numbers,
     indicator,
+    numbers,
 )
 from evalhub.stats.covariance import Layout
 from evalhub.stats.gold import Gold, Known

@@ -120,20 +120,20 @@ class Covariance(ABC):
 class _Inverted(Covariance):
     def __init__(self, layout: Layout, ratios: Mapping[str, float]) -> None:
         super().__init__(layout, ratios)
-        absorbed = _product(layout.core_by_output, self.output_pull, layout.core_by_output)
-        system = _dense(layout.gram - absorbed)
-        system -= _dense(_product(self.core_by_item, self.item_pull, self.core_by_item))
+        system = _dense(_product(self.core_by_item, -self.item_pull, self.core_by_item))
+        system += _dense(_product(layout.core_by_output, -self.output_pull, layout.core_by_output))
+        system += _dense(layout.gram.T)
         system *= self.scale[:, None]
         system *= self.scale
         system[np.diag_indices_from(system)] += self.prior
-        self.factor = linalg.cholesky(system.T, overwrite_a=True, check_finite=False)
+        self.factor = linalg.cholesky(system, overwrite_a=True, check_finite=False)
 
     def solve(self, right: Floats) -> Floats:
         return linalg.cho_solve((self.factor, False), right, check_finite=False)
 
     def traces(self) -> dict[str, float]:
         layout = self.layout
-        inverse = linalg.lapack.dpotri(self.factor)[0].T
+        inverse = linalg.lapack.dpotri(self.factor)[0]
         diagonal = inverse.diagonal().copy()
         inverse += inverse.T
         np.fill_diagonal(inverse, diagonal)
@@ -145,7 +145,7 @@ class _Inverted(Covariance):
         inverse *= self.scale
 
         def explained(left: Matrix, weights: Floats, right: Matrix) -> float:
-            return float(np.vdot(inverse, _dense(_product(left, weights, right))))
+            return float(inverse.ravel("K") @ _dense(_product(left, weights, right)).ravel("K"))
 
         by_output, by_item, pull = layout.core_by_output, self.core_by_item, self.item_pull
         if "item" in self.ratios:
@@ -237,4 +237,4 @@ def _product(left: Matrix, weights: Floats, right: Matrix) -> Matrix:
 
 
 def _dense(matrix: Matrix) -> Floats:
-    return matrix.toarray(order="C") if sparse.issparse(matrix) else matrix
+    return matrix.toarray() if sparse.issparse(matrix) else matrix

@@ -10,20 +10,15 @@ from hypothesis import strategies as st
 from scipy.stats import ttest_rel
 from statsmodels.stats.multitest import multipletests
 
+from benchmarks.calibration import rank
 from benchmarks.simulated_scores import BALANCED, WORLDS, World, simulate
+from benchmarks.validation import mixed_model
 from evalhub import stats
 from evalhub.stats import covariance
 
 
 def study(world=BALANCED, gap=5, seed=0):
     return simulate(world, gap, np.random.default_rng(seed))
-
-
-def rank(rows, **options):
-    optional = {f"{name}s": rows.get(name) for name in ("output", "document", "round")}
-    return stats.rank_scores(
-        rows["value"], rows["system"], rows["item"], rows["rater"], **optional, **options
-    )
 
 
 def table(*rows):
@@ -48,6 +43,10 @@ def test_the_fit_equals_statsmodels_on_incomplete_data():
     assert {s.name: s.score for s in ours.systems} == pytest.approx(
         dict(enumerate(theirs.fe_params)), abs=0.005
     )
+
+
+def test_the_fit_equals_lmertest():
+    assert [row for row in mixed_model.rows(None) if not row.agrees] == []
 
 
 def test_with_one_rater_it_is_the_paired_t_test():
@@ -184,14 +183,22 @@ def test_any_small_study_gives_finite_figures_or_a_reason(rows):
         assert pair.reason or 0 <= pair.p <= pair.p_adjusted <= 1
 
 
-@pytest.mark.parametrize("refits", [20, 0])
-def test_stability_names_the_rater_whom_the_verdict_hangs_on(monkeypatch, refits):
-    monkeypatch.setattr("evalhub.stats.mixed._MOST_REFITS", refits)
+def test_stability_names_the_rater_whom_the_verdict_hangs_on():
     rows = study(World(raters=4, rater_system_sd=0), gap=8)
     rows.loc[(rows["rater"] == 2) & (rows["system"] == 0), "value"] -= 40
     ranking = rank(rows, stability=True)
     assert len(ranking.clusters) == 1
-    assert ranking.stability.refitted == min(refits, 4)
-    if refits:
-        assert ranking.stability.changes == (stats.RaterChange(2, ((0,), (1,)), 0, True),)
+    assert ranking.stability.refitted == 4
+    assert ranking.stability.changes == (stats.RaterChange(2, ((0,), (1,)), 0, True),)
     assert rank(study(gap=30), stability=True).stability.changes == ()
+
+
+def test_without_refits_stability_finds_nearly_the_same_raters(monkeypatch):
+    def changed(seed):
+        rows = study(World(raters=15), gap=4.5, seed=seed)
+        return {(seed, change.rater) for change in rank(rows, stability=True).stability.changes}
+
+    exact = set().union(*map(changed, range(6)))
+    monkeypatch.setattr("evalhub.stats.mixed._MOST_REFITS", 0)
+    approximate = set().union(*map(changed, range(6)))
+    assert len(exact & approximate) >= 0.6 * len(exact | approximate) > 0
