@@ -1,6 +1,6 @@
 """What a report is computed from: observations, outputs and the design."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -73,7 +73,13 @@ class MetricScores:
     signature: str = ""
     systems: Mapping[str, float] = field(default_factory=dict)
     """Corpus scores. Where they are absent, a system's score is the mean of its segments."""
+    criterion: str = ""
+    """The one criterion that it predicts, if it is not meant for all."""
     is_model_judge: bool = False
+    answers: Sequence[Mapping[str, Any]] = ()
+    """A model judge's answers: `item`, `output`, `part`, `task` and `value`, as in observations."""
+    tolerance: float = 0.1
+    """How far a model judge may trail a rater and still stand in for them."""
 
 
 @dataclass(frozen=True)

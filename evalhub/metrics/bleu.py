@@ -1,31 +1,33 @@
 """BLEU and chrF, from sacrebleu's per-segment statistics."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import Any, ClassVar
 
 from sacrebleu.metrics import BLEU, CHRF
 
-from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
+from evalhub.i18n import gettext_noop
 from evalhub.metrics.contract import Metric, Segment, Statistics, column_sums
 from evalhub.metrics.text import is_unspaced
 
-_TOKENIZERS = ("13a", "zh", "intl", "char", "none")
-
 
 def tokenizer_name(metric: Metric) -> str:
-    """The sacrebleu tokeniser for a metric's language, unless its `tokenize` option names one."""
-    if chosen := metric.options.get("tokenize"):
-        if chosen not in _TOKENIZERS:
-            message = _("The option “tokenize” must be one of: %(known)s.")
-            raise InputError(message % {"known": ", ".join(_TOKENIZERS)})
-        return chosen
+    """The sacrebleu tokeniser for a metric's language."""
     if metric.pretokenized:
         return "none"
     if metric.language == "zh":
         return "zh"
     return "char" if is_unspaced(metric.language) else "13a"
+
+
+def mteval_tokens(metric: Metric, text: str) -> list[str]:
+    """The tokens that BLEU counts, for metrics that are defined on the same."""
+    return _tokenizer(tokenizer_name(metric))(text.rstrip()).split()
+
+
+@cache
+def _tokenizer(name: str) -> Callable[[str], str]:
+    return BLEU(tokenize=name).tokenizer
 
 
 class _Sacrebleu(Metric):
@@ -59,12 +61,13 @@ class _Sacrebleu(Metric):
 class Bleu(_Sacrebleu):
     description = gettext_noop("Word n-gram precision up to order 4, 0–100")
     defaults = {"tokenize": "", "lowercase": False}
+    choices = {"tokenize": ("13a", "zh", "intl", "char", "none")}
     order: ClassVar[int] = 4
 
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
         common = {
-            "tokenize": tokenizer_name(self),
+            "tokenize": self.options["tokenize"] or tokenizer_name(self),
             "lowercase": self.options["lowercase"],
             "max_ngram_order": self.order,
         }

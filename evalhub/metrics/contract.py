@@ -11,6 +11,7 @@ from statistics import fmean
 from typing import Any, ClassVar, Literal
 
 from evalhub import __version__
+from evalhub.i18n import gettext_noop
 from evalhub.metrics.text import base_language
 
 Statistics = Any
@@ -32,6 +33,8 @@ class Segment:
     system: str = ""
     rating: float | None = None
     """What people gave the output, for a metric that is fitted to ratings."""
+    other_scores: tuple[float | None, ...] = ()
+    """What the other metrics gave it, for a blend."""
 
     def __post_init__(self) -> None:
         # A blank line in one of several reference files means that it has none for this item.
@@ -48,6 +51,12 @@ class Metric(ABC):
     """The fields of a segment that it reads beside the output."""
     defaults: ClassVar[dict[str, Any]] = {}
     """Its options, which users write as `NAME:OPTION=VALUE`."""
+    choices: ClassVar[dict[str, tuple[str, ...]]] = {}
+    """The values allowed, for options that have only a few."""
+    unscored: ClassVar[str] = gettext_noop("They are too short for this metric.")
+    """Why a segment may get no score."""
+    gives_logprob: ClassVar[bool] = False
+    """Whether its statistics are a log-probability and a number of tokens, which HUSE can use."""
     extra: ClassVar[str] = ""
     """The extra that installs what it imports."""
 
@@ -89,6 +98,8 @@ class Metric(ABC):
 class FittedMetric(Metric):
     """A metric whose scores depend on the whole set, as through word weights or training."""
 
+    learns_from_ratings: ClassVar[bool] = False
+
     @abstractmethod
     def training_data(self, segments: Sequence[Segment]) -> Any:
         """All that it learns from, as JSON values. Cached scores last while this stays the same."""
@@ -109,6 +120,14 @@ def references_by_item(segments: Sequence[Segment]) -> list[tuple[str, ...]]:
 
 def column_sums(statistics: Sequence[Sequence[Any]]) -> list[Any]:
     return [sum(column) for column in zip(*statistics, strict=True)]
+
+
+def ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0
+
+
+def f_score(precision: float, recall: float) -> float:
+    return ratio(2 * precision * recall, precision + recall)
 
 
 def _spelled(value: Any) -> str:

@@ -20,6 +20,43 @@ _BUILT_IN = {
     "chrf": "bleu:Chrf",
     "chrf++": "bleu:ChrfPlusPlus",
     "ter": "ter:Ter",
+    "nist": "nist:Nist",
+    "meteor": "meteor:Meteor",
+    "gtm": "overlap:Gtm",
+    "rouge1": "rouge:Rouge1",
+    "rouge2": "rouge:Rouge2",
+    "rougeL": "rouge:RougeL",
+    "rougeLsum": "rouge:RougeLsum",
+    "rougeW": "rouge:RougeW",
+    "rougeS": "rouge:RougeS",
+    "rougeSU": "rouge:RougeSU",
+    "cider": "cider:Cider",
+    "cider_d": "cider:CiderD",
+    "sari": "sari:Sari",
+    "exact_match": "overlap:ExactMatch",
+    "token_f1": "overlap:TokenF1",
+    "knowledge_precision": "overlap:KnowledgePrecision",
+    "knowledge_recall": "overlap:KnowledgeRecall",
+    "knowledge_f1": "overlap:KnowledgeF1",
+    "distinct1": "surface:Distinct1",
+    "distinct2": "surface:Distinct2",
+    "repetition": "surface:Repetition",
+    "length": "surface:Length",
+    "flesch_kincaid": "readability:FleschKincaid",
+    "lsa": "lsa:Lsa",
+    "greedy_matching": "embeddings:GreedyMatching",
+    "embedding_average": "embeddings:EmbeddingAverage",
+    "vector_extrema": "embeddings:VectorExtrema",
+    "wmd": "embeddings:WordMoversDistance",
+    "bertscore": "embeddings:BertScore",
+    "perplexity": "models:Perplexity",
+    "bleurt": "models:Regression",
+    "ruber": "learned:Ruber",
+    "ruber_referenced": "learned:RuberReferenced",
+    "ruber_unreferenced": "learned:RuberUnreferenced",
+    "adem": "learned:Adem",
+    "discriminator": "learned:Discriminator",
+    "blend": "learned:Blend",
 }
 # Only a colon that begins `OPTION=` separates, so that a value may be a Windows path.
 _OPTION_START = re.compile(r":(?=\w+=)")
@@ -75,6 +112,11 @@ def _typed(name: str, kind: type[Metric], option: str, value: Any) -> Any:
             % {"name": name, "option": option, "known": ", ".join(kind.defaults) or _("none")}
         )
     default = kind.defaults[option]
+    if option in kind.choices and value not in kind.choices[option]:
+        raise InputError(
+            _("In “%(name)s”, the option “%(option)s” must be one of: %(known)s.")
+            % {"name": name, "option": option, "known": ", ".join(kind.choices[option])}
+        )
     try:
         return _TRUTH[str(value).lower()] if isinstance(default, bool) else type(default)(value)
     except (KeyError, ValueError):

@@ -81,7 +81,7 @@ class Scoring:
     def measure(self, keys: Sequence[str]) -> Iterator[tuple[str, Statistics]]:
         if not keys:
             return
-        load(self.metric)
+        self.metric.load()
         if isinstance(self.metric, FittedMetric):
             self.metric.fit(self._training)
         # Neighbours then share their references, which metrics keep prepared.
@@ -105,29 +105,17 @@ class Scoring:
 
     def _warnings(self, unscored: int) -> list[str]:
         found = self.metric.cautions(self.usable) if isinstance(self.metric, FittedMetric) else []
-        if unscored:
-            message = _(
-                "%(count)s of %(total)s outputs have no score: they are too short for it, or "
-                "lack a text to compare with."
-            )
-            found.append(message % {"count": unscored, "total": len(self.segments)})
+        lacking = len(self.segments) - len(self.usable)
+        for count, reason in (
+            (lacking, _("They lack a text that this metric compares them with.")),
+            (unscored - lacking, _(self.metric.unscored)),
+        ):
+            if count:
+                message = _("%(count)s of %(total)s outputs have no score. %(reason)s")
+                found.append(
+                    message % {"count": count, "total": len(self.segments), "reason": reason}
+                )
         return found
-
-
-def load(metric: Metric) -> None:
-    """Load a metric, and turn a missing extra into the command that installs it."""
-    try:
-        metric.load()
-    except ImportError as error:
-        if not metric.extra:
-            raise
-        raise InputError(
-            _(
-                "It needs the `%(extra)s` extra (%(module)s is not installed). In EvalHub's "
-                "folder, run: pip install '.[%(extra)s]'"
-            )
-            % {"extra": metric.extra, "module": error.name}
-        ) from error
 
 
 def score(metric: Metric, segments: Sequence[Segment], progress: Progress = no_progress) -> Scores:

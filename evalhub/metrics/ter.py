@@ -31,12 +31,12 @@ class Ter(Metric):
         return self._scorer.tokenizer((space_out(text) if self._splits_letters else text).rstrip())
 
     def measure(self, segment: Segment) -> Statistics:
-        from sacrebleu.metrics.lib_ter import translation_edit_rate
+        from evalhub.metrics.shifts import count_edits
 
         output = self._tokenized(segment.output).split()
         # sacrebleu tokenises references twice, which differs from once in runs of punctuation.
         references = [self._tokenized(self._tokenized(text)).split() for text in segment.references]
-        edits = min(translation_edit_rate(output, reference)[0] for reference in references)
+        edits = min(count_edits(output, reference) for reference in references)
         return [edits, fmean(map(len, references))]
 
     def segment_score(self, statistics: Statistics) -> float:

@@ -92,3 +92,8 @@ def sentences(text: str) -> list[str]:
 
 def ngrams(sequence: Sequence[str], order: int) -> Counter[tuple[str, ...]]:
     return Counter(zip(*(sequence[start:] for start in range(order)), strict=False))
+
+
+def shared_count(first: Counter, second: Counter) -> int:
+    """The size of the intersection of two multisets."""
+    return sum(min(first[key], second[key]) for key in first.keys() & second.keys())

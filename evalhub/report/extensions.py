@@ -37,6 +37,7 @@ _MODULES: tuple[str, ...] = (
     # A protocol's own figures
     # Inference for adaptive designs
     # Automatic metrics
+    "metrics",
     # Verdicts on raters
     "raters",
 )

@@ -1,0 +1,110 @@
+"""The answer in sentences: which metric to use, and how large a gap in it people notice."""
+
+from collections.abc import Iterator
+
+from evalhub.i18n import _, ngettext
+from evalhub.report.blocks import Paragraph
+from evalhub.report.model import Json
+from evalhub.report.numbers import digits_for, estimate, number, percent
+from evalhub.report.phrases import translated
+
+FEW_SYSTEMS = 10
+_WEAK = 0.3
+_HEADLINE_SHARE = 0.8
+
+
+def figure(value: float | None) -> str:
+    """A score on a metric's own scale."""
+    return number(value, digits_for([value]))
+
+
+def correlations_at(result: Json, level: str) -> dict[str, Json]:
+    return {row["metric"]: row for row in result["correlations"] if row["level"] == level}
+
+
+def advice(result: Json, shown: dict[str, str]) -> Iterator[Paragraph]:
+    """`shown` has each metric's name as readers see it."""
+    comparison = result["metric_comparison"]
+    best = comparison["best"]["value"]
+    if best is None:
+        yield Paragraph(translated(comparison["best"]["reason"]), "note")
+    else:
+        pearson = correlations_at(result, "segment")[best]["pearson"]
+        tracks = pearson["value"] > 0 and (pearson["low"] is None or pearson["low"] > 0)
+        yield Paragraph(_choice(comparison, shown, pearson, tracks), "answer")
+        if tracks:
+            yield Paragraph(" ".join(_gaps(shown[best], comparison["metrics"][best])))
+    if context := " ".join(_context(comparison, shown)):
+        yield Paragraph(context)
+    count = max(row["n"] for row in correlations_at(result, "system").values())
+    if 1 < count < FEW_SYSTEMS:
+        message = _(
+            "With only %(count)s systems, a correlation or accuracy by system means little: one "
+            "system can swing it. Go by the figures for outputs."
+        )
+        yield Paragraph(message % {"count": count}, "warning")
+
+
+def _choice(comparison: Json, shown: dict[str, str], pearson: Json, tracks: bool) -> str:
+    best = comparison["best"]
+    values = {
+        "metric": shown[best["value"]],
+        "r": estimate(pearson),
+        "rivals": ", ".join(shown[name] for name in best["rivals"]),
+    }
+    if not tracks:
+        message = _("No metric is shown to track people here. The best is %(metric)s: r = %(r)s.")
+    elif len(shown) == 1:
+        message = _("By output, %(metric)s correlates with people at r = %(r)s.")
+    elif best["rivals"]:
+        message = _(
+            "By output, %(metric)s tracks people best (r = %(r)s), but is not clearly ahead of "
+            "%(rivals)s."
+        )
+    else:
+        message = _("Use %(metric)s: by output, it tracks people clearly best (r = %(r)s).")
+    if tracks and pearson["value"] < _WEAK:
+        message += " " + _("That is too weak to judge single outputs by.")
+    return message % values
+
+
+def _gaps(metric: str, found: Json) -> Iterator[str]:
+    reached = [
+        row
+        for row in found["output_gaps"]
+        if row["gap"] is not None and row["share"] <= _HEADLINE_SHARE
+    ]
+    if reached:
+        yield _(
+            "Of two outputs for one item, people prefer the one that leads in %(metric)s at least "
+            "%(share)s of the time once it leads by %(gap)s."
+        ) % {
+            "metric": metric,
+            "share": percent(reached[-1]["share"]),
+            "gap": figure(reached[-1]["gap"]),
+        }
+    elif found["tie_calibrated_accuracy"]["value"] is not None:
+        yield _(
+            "Between two outputs for one item, no gap in %(metric)s is yet shown to predict "
+            "which of them people prefer."
+        ) % {"metric": metric}
+    gap = found["system_gap"]
+    if gap["value"] is not None:
+        yield ngettext(
+            "Between systems, people confirmed its largest gap, of %(gap)s.",
+            "Between systems, people confirmed all %(count)s gaps of %(gap)s or more.",
+            gap["n"],
+        ) % {"gap": figure(gap["value"]), "count": gap["n"]}
+
+
+def _context(comparison: Json, shown: dict[str, str]) -> Iterator[str]:
+    ceiling, blend = comparison["ceiling"], comparison["blend"]
+    if ceiling["value"] is not None:
+        yield _(
+            "Half of the raters correlate with the other half at r = %(half)s, so even a perfect "
+            "metric would reach only about %(most)s."
+        ) % {"half": number(ceiling["value"]), "most": number(ceiling["reachable"])}
+    if blend["value"] is not None and "blend" not in shown:
+        yield _("A blend of the metrics reaches r = %(r)s on items that it was not fitted to.") % {
+            "r": estimate(blend)
+        }

@@ -1,0 +1,75 @@
+"""Whether a model judge could stand in for one of the raters."""
+
+import numpy as np
+import pandas as pd
+
+from evalhub.criteria import Criterion
+from evalhub.report.evidence import LABEL_LEVELS, Evidence, joint_codes
+from evalhub.report.model import Json
+from evalhub.report.phrases import phrase, undefined
+from evalhub.stats.alternative_annotator import (
+    MIN_INSTANCES,
+    MIN_RATERS,
+    alternative_annotator_test,
+)
+from evalhub.study import MetricScores
+
+
+def judge_verdict(evidence: Evidence, criterion: Criterion, judge: MetricScores) -> Json:
+    human, model = evidence.answers(criterion), pd.DataFrame(list(judge.answers))
+    keys = ["item", "output", "part"]
+    result: Json = {"name": judge.name, "signature": judge.signature, "epsilon": judge.tolerance}
+    if criterion.level == "rank":
+        human, orders = _pairs(human, ["task_code", "rater_code", "rater"]), _pairs(model, ["task"])
+        keys.append("output_other")
+        verdicts = orders.groupby(keys)["value"]
+        result["order_consistency"] = float((verdicts.nunique() == 1).mean())
+        # Orders that contradict each other make a tie.
+        model = np.sign(verdicts.sum()).reset_index()
+    nominal = criterion.level in (*LABEL_LEVELS, "rank", "binary")
+    shared = human.drop_duplicates([*keys, "rater_code"]).merge(
+        model.drop_duplicates(keys)[[*keys, "value"]], on=keys, suffixes=("", "_model")
+    )
+    kind = str if criterion.level in LABEL_LEVELS else float
+    test = alternative_annotator_test(
+        joint_codes(shared, *keys),
+        shared["rater_code"].to_numpy(),
+        shared["value"].to_numpy(kind),
+        shared["value_model"].to_numpy(kind),
+        nominal=nominal,
+        epsilon=judge.tolerance,
+    )
+    if test is None:
+        reason = phrase(
+            "The test needs %(raters)s raters who each share %(least)s judgments with the model "
+            "and with another rater.",
+            raters=MIN_RATERS,
+            least=MIN_INSTANCES,
+        )
+        return result | {"passed": None, "winning_rate": undefined(reason), "raters": []}
+    names = dict(zip(shared["rater_code"], shared["rater"], strict=True))
+    return result | {
+        "passed": test.passed,
+        "winning_rate": {"value": test.winning_rate, "n": len(test.raters)},
+        "advantage_probability": test.advantage_probability,
+        "raters": [
+            {
+                "name": names[one.rater],
+                "n": one.instances,
+                "model_wins": one.model_wins,
+                "rater_wins": one.rater_wins,
+                "p": one.p,
+                "replaceable": one.replaceable,
+            }
+            for one in test.raters
+        ],
+    }
+
+
+def _pairs(rows: pd.DataFrame, screen: list[str]) -> pd.DataFrame:
+    """Every two outputs on a screen, with `value` -1, 0 or 1 as the first ranks better or worse."""
+    shared = ["item", "part", *screen]
+    ranks = rows[[*shared, "output", "value"]]
+    pairs = ranks.merge(ranks, on=shared, suffixes=("", "_other"))
+    pairs = pairs[pairs["output"] < pairs["output_other"]]
+    return pairs.assign(value=np.sign(pairs["value"] - pairs["value_other"]))
