@@ -156,6 +156,11 @@ class CampaignFile(_Section):
     informative_items: bool | str = False
     control_variate: str | None = None
 
+    @field_validator("protocol", "controls", "goal", mode="before")
+    @classmethod
+    def _in_any_case(cls, given: Any) -> Any:
+        return given.strip().lower() if isinstance(given, str) else given
+
     @field_validator("annotators", mode="before")
     @classmethod
     def _names_alone(cls, given: Any) -> Any:

@@ -3,13 +3,14 @@
 import json
 import math
 import re
+import unicodedata
 from typing import Any
 
 Record = tuple[int, list[Any]]
 """A row of a table: the line that it starts on, and its cells. A missing cell is None."""
 
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
-_TYPED = str.maketrans("−–０１２３４５６７８９．，", "--0123456789.,")
+_TYPED = str.maketrans("−–－０１２３４５６７８９．，", "---0123456789.,")
 _TRUTH = {
     **dict.fromkeys(["true", "yes", "y", "wahr", "ja", "是"], True),
     **dict.fromkeys(["false", "no", "n", "falsch", "nein", "否"], False),
@@ -28,6 +29,11 @@ def as_text(cell: Any) -> str:
     if isinstance(cell, bool | list | dict):
         return json.dumps(cell, ensure_ascii=False, default=str)
     return str(cell)
+
+
+def as_name(text: str) -> str:
+    """An id or a name, without the spaces around it and with its accents in one form."""
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def as_number(text: str) -> float | None:

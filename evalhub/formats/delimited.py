@@ -29,7 +29,11 @@ class Delimited:
         lines = (line for line in file.ended_lines() if line.strip())
         sample = [line[:100_000] for line in islice(lines, _SAMPLE_LINES)]
         self.delimiter = _find_delimiter(sample)
+        self.padded = _is_padded(sample, self.delimiter)
         self.quoted = self.delimiter != "\t" or self._tabs_are_quoted()
+
+    def __length_hint__(self) -> int:
+        return self.file.line_ends
 
     def __iter__(self) -> Iterator[Record]:
         if self.delimiter == SPACES:
@@ -40,7 +44,10 @@ class Delimited:
         return enumerate((line.rstrip("\r\n").split("\t") for line in self.file.ended_lines()), 1)
 
     def _quoted_records(self) -> Iterator[Record]:
-        reader = csv.reader(self.file.ended_lines(), delimiter=self.delimiter, strict=True)
+        lines = self.file.ended_lines()
+        reader = csv.reader(
+            lines, delimiter=self.delimiter, skipinitialspace=self.padded, strict=True
+        )
         line = 1
         try:
             for cells in reader:
@@ -79,6 +86,12 @@ def _uneven_rows(records: Iterator[Record]) -> int:
     return widths.total() - max(widths.values(), default=0)
 
 
+def _is_padded(sample: list[str], delimiter: str) -> bool:
+    """Whether the file was typed as `a, b, c`, judging by its first and widest line of cells."""
+    first = max(sample[:2], key=lambda line: min(2, line.count(delimiter)), default="")
+    return 0 < first.count(delimiter) == first.count(delimiter + " ")
+
+
 def _words(line: str) -> list[str]:
     return [quoted or bare for quoted, bare in _WORD.findall(line)]
 
@@ -94,7 +107,7 @@ def _find_delimiter(sample: list[str]) -> str:
     rows[SPACES] = [_words(line) for line in sample]
     evenness = {mark: _evenness([len(cells) for cells in rows[mark]]) for mark in rows}
     named = {
-        mark: max((sum(map(is_usual_name, cells)) for cells in rows[mark][:12]), default=0)
+        mark: max((sum(map(is_usual_name, cells[:200])) for cells in rows[mark][:12]), default=0)
         for mark in rows
     }
     best = max(DELIMITERS, key=lambda mark: (named[mark] > 1, evenness[mark]))

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from evalhub.errors import InputError
+from evalhub.formats.export_layouts import MQM_COLUMNS, appraise_rows, mqm_rows
 from evalhub.formats.own_export import DESIGN_COLUMN, design_as_json, guarded
 from evalhub.i18n import _
 
@@ -19,7 +20,7 @@ __all__ = ["CONTENT_TYPES", "JUDGMENT_FORMATS", "SUFFIXES", "write_judgments", "
 Rows = Iterable[Mapping[str, Any]]
 
 TABLE_FORMATS = ("csv", "jsonl")
-JUDGMENT_FORMATS = TABLE_FORMATS
+JUDGMENT_FORMATS = (*TABLE_FORMATS, "appraise", "mqm")
 SUFFIXES = {"csv": ".csv", "jsonl": ".jsonl", "appraise": ".csv", "mqm": ".tsv"}
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -48,8 +49,13 @@ def write_table(
 def write_judgments(
     rows: Rows, columns: Sequence[str], design: "Design", format: str = "csv", *, mark: bool = True
 ) -> Iterator[bytes]:
-    """The judgments export. Its last column holds the design, in the first row only."""
+    """The judgments export. In our own layout, a last column holds the design in its first row."""
     _check_format(format, JUDGMENT_FORMATS)
+    if format == "appraise":
+        return _chunks(map(_csv_line, appraise_rows(rows, design)))
+    if format == "mqm":
+        table = chain([MQM_COLUMNS], mqm_rows(rows, design))
+        return _chunks("\t".join(map(guarded, cells)) + "\n" for cells in table)
     rows = iter(rows)
     first = ({**row, DESIGN_COLUMN: design_as_json(design)} for row in islice(rows, 1))
     return write_table(chain(first, rows), [*columns, DESIGN_COLUMN], format, mark=mark)

@@ -14,7 +14,7 @@ from evalhub.i18n import _
 Objects = Callable[[], Iterable[tuple[int, Any]]]
 
 _MOST_INNER_COLUMNS = 40
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_SUSPECT_ESCAPE = re.compile(r"\\u(?:[dD][89a-fA-F]|0000)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
 
@@ -45,9 +45,17 @@ def parse_json(text: str, file: FilePath, line: int) -> Any:
         raise InputError(message % values, file=file, line=line) from error
     if text.count("[") + text.count("{") > limits.NESTING:
         check_nesting(value, file, line)
-    if _SURROGATE_ESCAPE.search(text):
-        # Half an emoji, from an output that was cut short, cannot be stored or shown.
-        return json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+    return storable(value) if _SUSPECT_ESCAPE.search(text) else value
+
+
+def storable(value: Any) -> Any:
+    """Without NULs, and without the half emoji that ends an output which was cut short."""
+    if isinstance(value, dict):
+        return {storable(key): storable(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(storable, value))
+    if isinstance(value, str):
+        return _SURROGATE.sub("\ufffd", value).replace("\0", "")
     return value
 
 
@@ -90,7 +98,9 @@ class ObjectRows:
     def __init__(self, objects: Objects, file: FilePath) -> None:
         self._objects = objects
         keys: dict[Any, dict[Any, None]] = {}
+        self._count = 0
         for line, row in objects():
+            self._count += 1
             if not isinstance(row, Mapping):
                 message = _('Each row must be an object, such as {"item": 1, "output": "text"}.')
                 raise InputError(message, file=file, line=line)
@@ -108,6 +118,9 @@ class ObjectRows:
             for name in inner
         ]
         self.header = [*map(str, self._keys), *(f"{key}.{name}" for key, name in self._inner)]
+
+    def __length_hint__(self) -> int:
+        return self._count
 
     def __iter__(self) -> Iterator[Record]:
         for line, row in self._objects():

@@ -8,12 +8,17 @@ from evalhub.i18n import _
 MEGABYTE = 1024 * 1024
 
 FILE_BYTES = 512 * MEGABYTE
-"""One uploaded file; also one table after gzip or xlsx is unpacked."""
+"""One uploaded file; also one table after gzip is unpacked."""
+WORKBOOK_BYTES = 200 * MEGABYTE
+"""An xlsx file once it is unpacked, which is some five million cells."""
+WORKBOOK_CELLS = 20_000_000
 UNZIPPED_BYTES = 2048 * MEGABYTE
 """All the files of a zip of media."""
 ZIP_FILES = 100_000
 ROWS = 5_000_000
 COLUMNS = 20_000
+CELLS = 100_000_000
+"""Rows times columns, empty cells included."""
 LINE_CHARACTERS = 16_000_000
 """One line or cell. A JSON line may hold a whole document with every system's output."""
 JSON_ARRAY_CHARACTERS = 64_000_000
@@ -42,6 +47,11 @@ def too_many_rows(file: str | PathLike[str]) -> InputError:
 def too_many_columns(file: str | PathLike[str], line: int) -> InputError:
     message = _("There are more than %(limit)s columns, which is the limit. Use more rows instead.")
     return InputError(message % {"limit": f"{COLUMNS:,}"}, file=file, line=line)
+
+
+def too_many_cells(limit: int, file: str | PathLike[str]) -> InputError:
+    message = _("The table spans more than %(limit)s cells, which is the limit. Remove columns.")
+    return InputError(message % {"limit": f"{limit:,}"}, file=file)
 
 
 def too_deep(file: str | PathLike[str], line: int | None) -> InputError:

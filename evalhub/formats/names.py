@@ -87,6 +87,7 @@ def bare_name(name: str) -> str:
     return re.split(r"[(\[（]", _GROUP.sub("", name), maxsplit=1)[0].strip() or name
 
 
+@lru_cache(maxsize=4096)
 def _spellings(name: str) -> set[str]:
     return {plain_name(name), plain_name(bare_name(name))}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evalhub.errors import InputError
-from evalhub.formats.cells import as_number, as_text, is_no_value
+from evalhub.formats.cells import as_name, as_number, as_text, is_no_value
 from evalhub.formats.names import bare_name, plain_name
 from evalhub.formats.table import Table, read_table
 from evalhub.formats.text import FilePath
@@ -69,8 +69,13 @@ def _scores(table: Table) -> Iterator[tuple[int, Score]]:
         raise _unclear(table)
     columns = [value] if value else _numeric_columns(table, set(keys.values()))
     for line, cells in table.rows():
-        row = {name: as_text(cell).strip() for name, cell in zip(table.columns, cells, strict=True)}
+        row = {
+            name: as_name(as_text(cell)) for name, cell in zip(table.columns, cells, strict=True)
+        }
         system, item, metric, pair, family = (row.get(name or "", "") for name in keys.values())
+        if not system:
+            message = _("This row names no system. Fill it in, or remove the row.")
+            raise InputError(message, file=table.file, line=line)
         system = f"{family}/{system}" if family else system
         for name in columns:
             if (number := as_number(row[name])) is not None:

@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from operator import length_hint
+from pathlib import Path
 from typing import Any
 
 from evalhub.errors import InputError
 from evalhub.formats import limits
-from evalhub.formats.cells import Record, as_number, as_text
+from evalhub.formats.cells import Record, as_number
 from evalhub.formats.delimited import Delimited
 from evalhub.formats.json_rows import ObjectRows, json_objects
 from evalhub.formats.names import columns_named, is_usual_name, plain_name
 from evalhub.formats.text import FilePath, TextFile, suffix_of
 from evalhub.formats.workbook import read_sheets
 from evalhub.i18n import _
+from evalhub.phrases import phrase
 
 __all__ = ["Table", "is_table", "read_table", "table_of"]
 
@@ -21,6 +24,24 @@ _WORKBOOKS = (".xlsx", ".xlsm")
 _JSON = (".jsonl", ".ndjson", ".json")
 _OTHER_SPREADSHEETS = (".xls", ".ods", ".numbers", ".parquet")
 _HEADER_WITHIN = 30
+_SUMMARIES = frozenset(
+    [
+        "total",
+        "totals",
+        "sum",
+        "mean",
+        "average",
+        "avg",
+        "summe",
+        "gesamt",
+        "mittelwert",
+        "合计",
+        "总计",
+        "平均",
+        "平均分",
+        "平均值",
+    ]
+)
 
 
 class Table:
@@ -39,7 +60,7 @@ class Table:
         """Whether rows are objects, whose cells may be missing or other than text."""
         self.header_line = 0
         if header is None:
-            self.header_line, header = _find_header(records)
+            self.header_line, header = _find_header(records, file)
         if not header:
             raise InputError(_("The file is empty. Check that it is the right one."), file=file)
         if len(header) > limits.COLUMNS:
@@ -47,6 +68,8 @@ class Table:
         self.header = [" ".join(name.replace("\ufeff", "").split()) for name in header]
         while len(self.header) > 1 and not self.header[-1]:
             self.header.pop()
+        if length_hint(records) * len(self.header) > limits.CELLS:
+            raise limits.too_many_cells(limits.CELLS, file)
         self.columns = _distinct(self.header)
         self.unnamed = {
             column for column, name in zip(self.columns, self.header, strict=True) if not name
@@ -57,6 +80,20 @@ class Table:
         if self.has_keys:
             yield from (row for row in self.records if any(cell is not None for cell in row[1]))
             return
+        held: list[Record] = []
+        for row in self._rows_below_header():
+            if _is_summary(row[1]):
+                held.append(row)
+                continue
+            yield from held
+            held.clear()
+            yield row
+        if held:
+            message = "%(file)s: totals or means from line %(line)s on were left out."
+            note = phrase(message, file=Path(self.file).name, line=held[0][0])
+            self.notes = list(dict.fromkeys([*self.notes, note]))
+
+    def _rows_below_header(self) -> Iterator[Record]:
         width = len(self.columns)
         for line, cells in self.records:
             if line <= self.header_line or not "".join(cells).strip():
@@ -145,20 +182,33 @@ def _workbook_table(path: FilePath) -> Table:
     # A sheet of notes or totals may come first.
     title = max(tables, key=lambda name: min(3, sum(map(is_usual_name, tables[name].header))))
     if len(tables) > 1:
-        message = _("%(file)s: only the sheet %(sheet)s was read, and not %(others)s.")
+        message = "%(file)s: only the sheet %(sheet)s was read, and not %(others)s."
         others = ", ".join(name for name in tables if name != title)
-        tables[title].notes.append(message % {"file": path, "sheet": title, "others": others})
+        tables[title].notes.append(
+            phrase(message, file=Path(path).name, sheet=title, others=others)
+        )
     return tables[title]
 
 
-def _find_header(records: Iterable[Record]) -> Record:
+def _is_summary(cells: list[str]) -> bool:
+    """A row of totals or means, as people add below their data."""
+    if (cells[0] or "".join(cells[1:2])).strip(" :：").lower() not in _SUMMARIES:
+        return False
+    filled = [cell for cell in cells if cell.strip()]
+    return all(as_number(cell) is not None for cell in filled[1:])
+
+
+def _top_rows(records: Iterable[Record], file: str) -> Iterator[tuple[int, list[str], list[str]]]:
+    for line, cells in records:
+        if len(cells) > limits.COLUMNS:
+            raise limits.too_many_columns(file, line)
+        if filled := [cell.strip() for cell in cells if cell.strip()]:
+            yield line, cells, filled
+
+
+def _find_header(records: Iterable[Record], file: str) -> Record:
     """The header, which may stand below a title and notes."""
-    filled_rows = (
-        (line, cells, filled)
-        for line, cells in records
-        if (filled := [text for cell in cells if (text := as_text(cell).strip())])
-    )
-    top = list(islice(filled_rows, _HEADER_WITHIN))
+    top = list(islice(_top_rows(records, file), _HEADER_WITHIN))
     widest = max((len(filled) for _line, _cells, filled in top), default=0)
     for line, cells, filled in top:
         named = sum(map(is_usual_name, filled))

@@ -46,26 +46,33 @@ class TextFile:
 
     def __init__(self, path: FilePath, limit: int | None = None) -> None:
         self.path = Path(path)
+        self._is_gzip = self.path.suffix.lower() == ".gz"
         data = self._bytes(limit or limits.FILE_BYTES)
         self.encoding = chardet.detect(data, max_bytes=len(data))["encoding"] if data else "utf-8"
         if self.encoding is None:
             message = _("This is not a text file. Save it as CSV, xlsx or plain text.")
             raise InputError(message, file=path)
         self._has_line_feeds = b"\n" in data
+        self.line_ends = data.count(b"\n" if self._has_line_feeds else b"\r")
+        if self.line_ends > limits.ROWS:
+            raise limits.too_many_rows(path)
 
     def _open(self, mode: str, **options: Any) -> IO[Any]:
-        opener: Any = gzip.open if self.path.suffix.lower() == ".gz" else open
+        opener: Any = gzip.open if self._is_gzip else open
         return opener(self.path, mode, **options)
 
-    def _bytes(self, limit: int) -> bytearray:
-        data = bytearray()
+    def _bytes(self, limit: int) -> bytes:
         try:
             with self._open("rb") as stream:
-                while len(data) <= limit and (chunk := stream.read(limits.MEGABYTE)):
-                    data += chunk
+                # Seeking unpacks gzip without keeping it, so a bomb is refused in little memory.
+                stream.seek(limit)
+                is_too_large = bool(stream.read(1))
+                size = min(stream.tell(), limit if self._is_gzip else self.path.stat().st_size)
+                stream.seek(0)
+                data = b"" if is_too_large else stream.read(size)
         except (OSError, EOFError, ValueError, zlib.error) as error:
             raise unreadable(self.path, error) from error
-        if len(data) > limit:
+        if is_too_large:
             raise limits.too_large(limit, self.path)
         return data
 
@@ -79,7 +86,8 @@ class TextFile:
                         raise limits.too_long(limits.LINE_CHARACTERS, self.path, number)
                     if number > limits.ROWS:
                         raise limits.too_many_rows(self.path)
-                    yield line
+                    # No database stores a NUL, which only pads fixed-width exports.
+                    yield line.replace("\0", "")
         except UnicodeError as error:
             message = _("The file is damaged, or mixes encodings. Save it again as UTF-8.")
             raise InputError(message, file=self.path) from error
@@ -92,10 +100,12 @@ class TextFile:
         """Lines with their ends, for parsers of quoted cells. The file's usual end becomes LF."""
         usual = previous = ""
         for line in self._split(""):
+            usual = usual or line[len(line.rstrip("\r\n")) :]
+            if usual == "\n" or not line.endswith(("\r", "\n")):
+                yield line
             # WMT's files end lines with CR CR LF, which is one end.
-            if not (line == "\r\n" and previous.endswith("\r")):
-                usual = usual or line[len(line.rstrip("\r\n")) :]
-                yield line if usual == "\n" else line.rstrip("\r\n") + "\n"
+            elif not (line == "\r\n" and previous.endswith("\r")):
+                yield line.rstrip("\r\n") + "\n"
             previous = line
 
 

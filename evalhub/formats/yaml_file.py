@@ -121,7 +121,8 @@ class _Builder:
 
 def _scalar_text(node: yaml.Node) -> str:
     """JSON, which is YAML too, writes an emoji as two escapes that must be joined."""
-    return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.replace("\0", "")
 
 
 def _scalar(node: Any) -> Any:

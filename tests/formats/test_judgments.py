@@ -170,6 +170,21 @@ def test_ssa_is_derived_and_what_is_not_sensible_is_not_specific(read):
     assert [found["specific", item] for item in "123"] == [0, 0, 0]
 
 
+@pytest.mark.parametrize("words", ["model_a,model_b,tie (bothbad)", "A,B,tie", "x1,x2,=", "1,2,0"])
+def test_comparisons_become_ranks_on_one_screen(read, words):
+    rows = "".join(f"x1,x2,{word}\n" for word in words.split(","))
+    study = read("model_a,model_b,winner\n" + rows)
+    screens = study.observations.groupby("task", sort=False)["value"].agg(tuple)
+    assert (study.design.protocol, list(screens)) == ("pairwise", [(1, 2), (2, 1), (1, 1)])
+
+
+def test_a_winner_is_a_systems_name_before_it_is_a_side(read):
+    study = read("model_a,model_b,winner\nB,A,A\nA,C,C\n")
+    assert list(study.observations.query("value == 1")["system"]) == ["A", "C"]
+    with pytest.raises(InputError, match="line 2: “D” names no winner"):
+        read("model_a,model_b,winner\nB,A,D\n")
+
+
 def test_wmt_five_way_rankings(read):
     header = ",".join(f"system{n}Id,system{n}rank" for n in (1, 2, 3))
     study = read(f"srclang,trglang,srcIndex,judgeId,{header}\nde,en,7,j,A+B,2,C,1,D,-1\n")
@@ -247,3 +262,34 @@ def test_metric_columns_and_files_of_scores(read, write):
         [0.7, 0.9],
     ]
     assert [metric.higher_is_better for metric in study.metrics] == [False, True]
+
+
+def test_spellings_of_a_label_are_one_but_those_of_a_name_are_only_pointed_out(read, write):
+    truth = write("truth.csv", "item,truth\n1,HAM\n")
+    study = read("item,rater,label\n1,bo,ham\n2,bo,ham\n1,Bo,Ham.\n2,Bo,NA\n", truth=truth)
+    assert values(study) == {("1", "bo"): "ham", ("2", "bo"): "ham", ("1", "Bo"): "ham"}
+    assert study.observations["expected"][0] == "ham"
+    assert [warning[:17] for warning in study.design.warnings] == [
+        "Bo, bo look alike",
+        "These were read a",
+    ]
+
+
+def test_means_below_the_data_are_no_item(read):
+    study = read("item,r1,r2\n1,3,4\n2,5,4\nAverage,4,4\n")
+    assert set(study.observations["item"]) == {"1", "2"}
+    assert "from line 4" in study.design.warnings[0]
+
+
+def test_an_unknown_column_that_tells_rows_apart_is_asked_about(read):
+    rows = "".join(f"{n},{maker},r,{n}\n" for n in range(5) for maker in "AB")
+    with pytest.raises(InputError, match="--column system=Hersteller"):
+        read("item,Hersteller,rater,score\n" + rows)
+
+
+def test_an_id_that_only_numbers_the_rows_does_not_hide_the_items(read):
+    study = read(
+        "id,prompt,model,rater,answer,score\n1,Why so?,A,r,Because.,3\n2,Why so?,B,r,No.,4\n"
+    )
+    assert study.observations["item"].nunique() == 1
+    assert list(study.outputs["text"]) == ["Because.", "No."]

@@ -140,3 +140,22 @@ def test_a_degraded_chatbot_is_a_control(public):
     assert set(real(study, "fun")["system"]) == set(expected["systems"])
     lower = [one.name for one in study.design.criteria if not one.higher_is_better]
     assert lower == ["robotic", "repetitive"]
+
+
+def test_huse_batch_and_means_hold_the_same_texts(public):
+    features = []
+    for name in ("summarization_raw_outputs.csv.gz", "summary_clean.csv"):
+        study, expected = public("huse_summarization", name)
+        means = study.observations.groupby("output")["value"].mean()
+        texts = study.outputs.join(means, on="output")[["system", "length", "logprob", "value"]]
+        features.append(texts.sort_values(list(texts), ignore_index=True))
+    assert len(features[0]) == expected["texts"]
+    pd.testing.assert_frame_equal(*features, check_dtype=False, atol=1e-3)
+
+
+def test_pyramid_votes(public):
+    study, expected = public("pyramid_realsumm", "answers.csv.gz")
+    votes = real(study, "lite_pyramid").groupby(["system", "item", "part"])["value"].mean()
+    scores = (votes > 0.5).groupby(["system", "item"]).mean().groupby("system").mean()
+    recomputed = {name: one["recomputed"] for name, one in expected["systems"].items()}
+    assert scores.to_dict() == pytest.approx(recomputed, abs=1e-6)

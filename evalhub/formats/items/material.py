@@ -11,6 +11,7 @@ from typing import Any
 
 from evalhub.formats import limits
 from evalhub.formats.cells import as_number, as_text
+from evalhub.formats.json_rows import storable
 from evalhub.i18n import _
 from evalhub.items import Turn
 
@@ -27,7 +28,7 @@ def structured(cell: Any) -> Any:
     if not isinstance(cell, str) or not cell.lstrip().startswith(("[", "{")):
         return cell
     try:
-        return json.loads(cell)
+        return storable(json.loads(cell))
     except (ValueError, RecursionError):
         return _python_literal(cell) if len(cell) <= limits.TEXT_CHARACTERS else cell
 
@@ -38,7 +39,7 @@ def _python_literal(cell: str) -> Any:
             value = ast.literal_eval(cell.strip())
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
         return cell
-    return value if isinstance(value, list | dict) else cell
+    return storable(value) if isinstance(value, list | dict) else cell
 
 
 def _first(entry: dict[str, Any], *keys: str) -> Any:

@@ -78,10 +78,6 @@ class MediaFiles:
         if self._archive is None or len(exact or members) != 1:
             return None
         member = (exact or members)[0]
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            # Python unpacks the other methods without a bound on memory.
-            message = _("The archive uses an unusual compression. Make an ordinary zip.")
-            raise InputError(message, file=self._place)
         # The name in the archive never becomes a path, so it cannot lead out of the folder.
         target = self._scratch / f"{member.header_offset}{PurePosixPath(name).suffix.lower()}"
         try:

@@ -28,6 +28,7 @@ from evalhub.formats.table import Table, is_table, read_table
 from evalhub.formats.text import FilePath, locate
 from evalhub.i18n import _
 from evalhub.items import ItemRecord, OutputRecord
+from evalhub.phrases import translated
 from evalhub.progress import Progress, no_progress
 
 CONTEXT_SEGMENTS = 3
@@ -175,8 +176,11 @@ class _Reading:
 
     def _add_table(self, path: Path, role: str, system: str) -> None:
         table = read_table(path)
+        self._add_rows(table, role, system)
         for note in table.notes:
-            self.warn(note)
+            self.warn(translated(note))
+
+    def _add_rows(self, table: Table, role: str, system: str) -> None:
         roles = item_columns(table, self.data.columns, lenient=self._has_several_tables())
         self.columns_found |= {
             part

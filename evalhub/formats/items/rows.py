@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.campaign_file import ITEM_ROLES
-from evalhub.formats.cells import as_number, as_text, is_no_value
+from evalhub.formats.cells import as_name, as_number, as_text, is_no_value
 from evalhub.formats.items import material
 from evalhub.formats.names import USUAL_NAMES, columns_named, plain_name
 from evalhub.formats.table import Table
@@ -58,7 +58,7 @@ def _output(cell: Any) -> str:
 
 
 _PARSERS: dict[str, Callable[[Any], Any]] = {
-    **dict.fromkeys(_NAME_ROLES, lambda cell: as_text(cell).strip()),
+    **dict.fromkeys(_NAME_ROLES, lambda cell: as_name(as_text(cell))),
     **dict.fromkeys(MEDIA_ROLES, _media),
     "output": _output,
     "source": _source,

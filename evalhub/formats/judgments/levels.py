@@ -104,7 +104,7 @@ def typed(rows: pd.DataFrame, column: str, criterion: Criterion) -> pd.Series:
     """Labels as they are spelt, or floats. A gap is null, and anything else is refused."""
     cells = rows[column]
     if criterion.level in LABEL_LEVELS:
-        return cells if criterion.level == "text" else _labels(cells)
+        return cells.mask(cells == "") if criterion.level == "nominal" else cells
     values = per_value(cells, _binary if criterion.level == "binary" else _number).astype(float)
     wrong = values.isna() & ~per_value(cells, is_no_value, bool)
     if wrong.any():
@@ -113,13 +113,6 @@ def typed(rows: pd.DataFrame, column: str, criterion: Criterion) -> pd.Series:
     _check_separators(rows, cells)
     _check_range(rows, values, criterion)
     return values
-
-
-def _labels(cells: pd.Series) -> pd.Series:
-    """Among numbers `NA` is a gap; among words it may be a label, such as `none`."""
-    words = [text for text in cells.unique() if as_number(text) is None]
-    has_gaps = all(map(is_no_value, words))
-    return cells.mask(cells.isin(words if has_gaps else ["", "NA", "#N/A", "NaN"]))
 
 
 def _check_separators(rows: pd.DataFrame, cells: pd.Series) -> None:

@@ -68,8 +68,15 @@ class Roles:
             return None not in kinds and "real" in kinds
         if role in ("seconds", "position", "logprob", "length"):
             return sheet.is_numeric(column)
-        if role == "value" and plain_name(column) == "note":
-            return sheet.is_numeric(column)  # A mark in German, and a remark in English.
+        if role == "value":
+            # `Note` is a mark in German, and a remark in English. `answer` may be the output.
+            labels = plain_name(column) != "note" and sheet.holds_labels(column)
+            others = sheet.is_numeric(column) or sheet.holds_lists(column)
+            return labels or others or sheet.answers(column).empty
+        if role == "item":
+            # An `id` that numbers the rows would hide that several of them share a source.
+            source = sheet.table.find("source")
+            return not (source and sheet[column].is_unique and not sheet[source].is_unique)
         if role in ("task", "part"):
             return plain_name(column) != "task" or bool(sheet.named("position"))
         if role == "expected":
@@ -90,7 +97,7 @@ class Roles:
         return [name for name in self.sheet.columns if name not in used and self._is_filled(name)]
 
     def _is_filled(self, name: str) -> bool:
-        return bool((self.sheet.frame[name] != "").any())
+        return any(self.sheet.frame[name].to_numpy())
 
     def values(self, role: str) -> pd.Series:
         """The role's cells. Several columns are joined, as in `abs/bart`."""

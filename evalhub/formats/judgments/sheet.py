@@ -10,7 +10,7 @@ import pandas as pd
 
 from evalhub.criteria import Criterion
 from evalhub.errors import InputError
-from evalhub.formats.cells import Record, as_number, as_text, is_no_value
+from evalhub.formats.cells import Record, as_name, as_number, as_text, is_no_value
 from evalhub.formats.names import bare_name, plain_name
 from evalhub.formats.table import Table
 from evalhub.i18n import _
@@ -18,6 +18,7 @@ from evalhub.progress import Progress, no_progress
 from evalhub.study import Design
 
 _CELLS_A_CHUNK = 100_000
+_LONGEST_LABEL = 30
 
 
 def per_value(values: pd.Series, function: Callable[[Any], Any], dtype: Any = object) -> pd.Series:
@@ -51,6 +52,10 @@ class Sheet:
         self.lines = frame.index.to_numpy()
         self.frame = frame.set_axis(table.columns, axis="columns").reset_index(drop=True)
         self._trimmed: dict[str, pd.Series] = {}
+        self._answers: dict[str, pd.Series] = {}
+        backwards = table.columns[::-1]
+        self._by_spelling = {plain_name(bare_name(column)): column for column in backwards}
+        self._by_spelling |= {plain_name(column): column for column in backwards}
 
     @classmethod
     def read(cls, table: Table, progress: Progress = no_progress) -> "Sheet":
@@ -76,29 +81,42 @@ class Sheet:
     def __getitem__(self, column: str) -> pd.Series:
         """The column without the spaces around its cells."""
         if column not in self._trimmed:
-            self._trimmed[column] = per_value(self.frame[column], str.strip)
+            self._trimmed[column] = per_value(self.frame[column], as_name)
         return self._trimmed[column]
 
     def release(self) -> None:
         self.frame = pd.DataFrame()
         self._trimmed.clear()
+        self._answers.clear()
 
     def named(self, *names: str) -> str | None:
         """The first of these columns that the sheet has, in any spelling."""
-        plain = {plain_name(bare_name(column)): column for column in reversed(self.columns)}
-        plain |= {plain_name(column): column for column in reversed(self.columns)}
-        return next((plain[name] for name in map(plain_name, names) if name in plain), None)
+        return next(filter(None, map(self._by_spelling.get, map(plain_name, names))), None)
 
     def answers(self, column: str) -> pd.Series:
         """How often each value stands in the column, leaving gaps out."""
-        counts = self[column].value_counts(sort=False)
-        return counts[[not is_no_value(value) for value in counts.index]]
+        if column not in self._answers:
+            counts = self[column].value_counts(sort=False)
+            self._answers[column] = counts[[not is_no_value(value) for value in counts.index]]
+        return self._answers[column]
 
     def is_numeric(self, column: str) -> bool:
         """Whether most cells are numbers. The others are then mistakes, to be named later."""
         counts = self.answers(column)
         numeric = [as_number(value) is not None for value in counts.index]
         return bool(counts[numeric].sum() * 2 > counts.sum())
+
+    def holds_labels(self, column: str) -> bool:
+        """Whether its values are few or short, unlike texts and comments."""
+        values = self.answers(column).index
+        is_short = max(map(len, values), default=0) <= _LONGEST_LABEL
+        return len(values) > 0 and (
+            len(values) * 5 <= len(self) or (is_short and len(values) <= 50)
+        )
+
+    def holds_lists(self, column: str) -> bool:
+        values = self.answers(column).index
+        return len(values) > 0 and all(value.startswith("[") for value in values)
 
     def error(self, message: str, row: int | None = None) -> InputError:
         line = self.table.header_line if row is None else int(self.lines[row])

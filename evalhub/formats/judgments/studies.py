@@ -7,7 +7,7 @@ import pandas as pd
 from evalhub.criteria import Criterion
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_number, as_truth, is_no_value
-from evalhub.formats.judgments import levels
+from evalhub.formats.judgments import levels, spellings
 from evalhub.formats.judgments.choices import Choices
 from evalhub.formats.judgments.outputs import add_scores, output_columns, output_table
 from evalhub.formats.judgments.sheet import Found, joined, numbers, per_value
@@ -45,6 +45,10 @@ def settle_criteria(rows: pd.DataFrame, found: Found, choices: Choices) -> Desig
             criterion = levels.in_protocol(criterion, protocol, len(parts) == 1, bool(given))
         better = higher.get(plain_name(name), criterion.higher_is_better)
         criteria[name] = replace(criterion, higher_is_better=better)
+    if not found.design:
+        found.warnings += spellings.look_alikes(rows)
+        for name in (name for name, one in criteria.items() if one.level == "nominal"):
+            found.warnings += spellings.tidy_labels(rows, rows.index[parts[name]])
     for column in {"value", "expected"} & set(rows):
         cells = rows[["_file", "_line", column]]
         typed = [
@@ -172,7 +176,7 @@ def _in_their_types(rows: pd.DataFrame, design: Design, foreign: bool) -> pd.Dat
         rows["kind"] = rows["kind"].mask(rows["kind"] == "", "real")
     if "time" in rows and foreign:
         rows["time"] = _times(rows["time"])
-    if "document" in rows and (rows["document"] == "").all():
+    if "document" in rows and ((rows["document"] == "") | (rows["document"] == rows["item"])).all():
         del rows["document"]
     if "output" not in rows:
         rows["output"] = joined(

@@ -26,7 +26,8 @@ _LOWER_IS_BETTER = re.compile(
 _LABELS = re.compile(r"label|answer|class|category|标签|类别|答案|kategorie|klasse")
 _RANKS = re.compile(r"rank|ranking|排名|rang|platz")
 _BOOKKEEPING = re.compile(
-    r"(.*[\W_])?(id|ids|index|idx|no|nr|number|row|order|batch|session|round|wave|trial|page|age"
+    r"(.*[\W_])?(id|ids|index|idx|no|nr|number|row|order|batch|session|round|wave|trial|pass|age"
+    r"|attempt|repeat|page"
     r"|year|seed|version|hit|time|ms|sec|secs|length|len|words|tokens|count|n|trust|confidence"
     r"|turn|comment|comments|note|notes|remark|remarks|feedback|kommentar|bemerkung|备注|mean|avg"
     r"|average|median|total|sum|sd|std|majority|平均|平均分|总分|mittelwert|summe)|_.*",

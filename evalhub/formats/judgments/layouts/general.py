@@ -13,10 +13,10 @@ from evalhub.formats.judgments.choices import Choices
 from evalhub.formats.judgments.roles import FILE, Roles
 from evalhub.formats.judgments.sheet import Found, Sheet, joined, per_value, stacked
 from evalhub.formats.names import bare_name, plain_name
+from evalhub.i18n import _
 from evalhub.phrases import phrase
 
 UNKNOWN_RATER = "unknown"
-_MOST_LABELS = 50
 _ID = re.compile(r"[!-~]+")
 
 
@@ -40,6 +40,7 @@ def read(sheet: Sheet, choices: Choices, known: Mapping[str, list[str]] | None =
     _qualify_ids(roles)
     rows = roles.base(*in_headers - {"criterion"})
     _complete_items(rows, roles, found, wide=bool(in_headers - {"criterion"}))
+    _check_repeats(rows, roles)
     found.tags = roles.add_tags(rows)
     _mark_degraded_system(rows, found)
     found.rows = stacked(_judgments(rows, sheet, column) for column in values)
@@ -90,7 +91,7 @@ def _value_columns(roles: Roles, found: Found) -> list[ValueColumn]:
     named = [name for name in scales if vocabulary.is_criterion_name(name)]
     if roles["value"]:
         return _criteria(roles["value"] + ([] if roles["criterion"] else named))
-    labels = [name for name in free if _are_labels(sheet, name)]
+    labels = [name for name in free if sheet.holds_labels(name)]
     if roles["rater"] and (scales or len(labels) == 1):
         if len(scales) > 1 and not named and not roles["system"]:
             message = (
@@ -140,10 +141,6 @@ def _rater_columns(roles: Roles) -> list[ValueColumn]:
 def _is_yes_or_no(sheet: Sheet, name: str) -> bool:
     values = sheet.answers(name).index
     return len(values) > 0 and all(as_truth(value) is not None for value in values)
-
-
-def _are_labels(sheet: Sheet, name: str) -> bool:
-    return 0 < len(sheet.answers(name)) <= _MOST_LABELS
 
 
 def _columns_of_unnamed_raters(roles: Roles, names: list[str], found: Found) -> list[ValueColumn]:
@@ -207,6 +204,25 @@ def _complete_items(rows: pd.DataFrame, roles: Roles, found: Found, wide: bool) 
         found.notes.append(phrase("No column names the items, so each row counts as its own."))
     if "text" in rows and "system" in rows and "kind" not in rows:
         _tell_texts_apart(rows)
+
+
+def _check_repeats(rows: pd.DataFrame, roles: Roles) -> None:
+    """Refuse where an unknown column is all that tells one rater's rows on one output apart."""
+    identity = ("pair", "item", "system", "rater", "criterion", "part", "kind", "task")
+    keys = rows[[name for name in identity if name in rows]]
+    keys = keys.assign(**{f"by {name}": roles.sheet[name] for name in roles.grouping})
+    if "rater" not in rows or (repeats := keys.duplicated().sum()) * 3 < len(rows):
+        return
+    for name in roles.free:
+        if vocabulary.is_bookkeeping(name) or not roles.sheet.holds_labels(name):
+            continue
+        if keys.assign(unknown=roles.sheet[name]).duplicated().sum() * 10 <= repeats:
+            message = _(
+                "Rows about the same item and rater differ only in the column %(name)s. Say what "
+                "it holds with --column system=%(name)s, --column criterion=%(name)s or "
+                "--by %(name)s. The columns are: %(columns)s."
+            )
+            raise roles.sheet.error(message % {"name": name, "columns": roles.sheet.table.listed()})
 
 
 def _tell_texts_apart(rows: pd.DataFrame) -> None:

@@ -1,6 +1,7 @@
 """Tables without a header: an item × rater matrix, or columns that the caller names by number."""
 
-from itertools import dropwhile, islice
+from collections import Counter
+from itertools import islice, takewhile
 
 from evalhub.errors import InputError
 from evalhub.formats import limits
@@ -18,9 +19,10 @@ _SAMPLE_ROWS = 500
 
 def has_no_header(table: Table) -> bool:
     """Whether the would-be header holds the same sort of cells as the rows below it."""
-    if table.has_keys:
-        return False
     names = [name for name in table.header if not is_no_value(name)]
+    numbers = [name for name in names if as_number(name) is not None]
+    if table.has_keys or (len(set(filter(is_usual_name, names))) > 2 and not numbers):
+        return False
     below = (cells for line, cells in table.records if line > table.header_line)
     values = {cell.strip() for cells in islice(below, _SAMPLE_ROWS) for cell in cells}
     new = [name for name in names if name not in values and as_number(name) is None]
@@ -31,7 +33,7 @@ def has_no_header(table: Table) -> bool:
 
 
 def read(table: Table, choices: Choices) -> Found:
-    records = list(dropwhile(lambda record: _is_title(record, table), table.records))
+    above, records = _below_title(table)
     width = max(len(cells) for _line, cells in records)
     if width > limits.COLUMNS:
         raise limits.too_many_columns(table.file, records[0][0])
@@ -40,7 +42,6 @@ def read(table: Table, choices: Choices) -> Found:
         filled = (record for record in records if "".join(record[1]).strip())
         padded = ((line, cells + [""] * (width - len(cells))) for line, cells in filled)
         return general.read(Sheet.of(table.file, header, padded), choices)
-    above = records[0][0] - 1 if records[0][0] > 1 and _has_title(table) else 0
     cells = (
         (line, [str(line - above), rater, cell.strip()])
         for line, row in records
@@ -54,17 +55,18 @@ def read(table: Table, choices: Choices) -> Found:
     return Found(sheet, rows, phrase("a matrix of items and raters"), notes=[note])
 
 
-def _is_title(record: Record, table: Table) -> bool:
-    line, cells = record
-    filled = [cell for cell in cells if cell.strip()]
-    if line >= table.header_line:
-        return False
-    return len(cells) <= 1 or (len(filled) == 1 and " " in filled[0].strip())
+def _below_title(table: Table) -> tuple[int, list[Record]]:
+    """How many lines a title and the gap below it take, and the rows after them."""
+    records = list(table.records)
+    seen = Counter(cell.strip() for _line, cells in records[:_SAMPLE_ROWS] for cell in cells)
 
+    def is_title(cells: list[str]) -> bool:
+        filled = [cell.strip() for cell in cells if cell.strip()]
+        return len(filled) == 1 and seen[filled[0]] == 1 and as_number(filled[0]) is None
 
-def _has_title(table: Table) -> bool:
-    above = (cells for line, cells in islice(table.records, table.header_line))
-    return any(" " in cell.strip() for cells in above for cell in cells[:1])
+    top = takewhile(lambda row: is_title(row[1]) or not "".join(row[1]).strip(), records[:-1])
+    above = [is_title(cells) for _line, cells in top]
+    return (records[len(above)][0] - 1, records[len(above) :]) if any(above) else (0, records)
 
 
 def _check_matrix(sheet: Sheet, width: int) -> None:

@@ -16,7 +16,6 @@ from evalhub.phrases import phrase
 
 _SLOT = re.compile(r"((?:Input|Answer)(?:\..*?)??)[._ -]?([0-9]{1,4})", re.IGNORECASE)
 _OPTION = re.compile(r"(Answer\.[^.]+)\.(.+)", re.IGNORECASE)
-_MOST_LABELS = 50
 
 
 def _is_answer(name: str) -> bool:
@@ -97,7 +96,7 @@ def _read_items(sheet: Sheet, choices: Choices) -> Found:
         name
         for name in filter(_is_answer, sheet.columns)
         if not vocabulary.is_bookkeeping(name)
-        and (sheet.is_numeric(name) or 0 < len(sheet.answers(name)) <= _MOST_LABELS)
+        and (sheet.is_numeric(name) or sheet.holds_labels(name))
     ]
     if not answers and "value" not in choices.columns:
         raise sheet.unclear("value")
