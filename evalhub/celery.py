@@ -26,6 +26,6 @@ if EMBEDDED:
     from kombu.transport.sqlalchemy import Transport
 
     # As a transport option this would be handed to SQLAlchemy, which refuses it.
-    Transport.polling_interval = 0.1
+    Transport.polling_interval = 0.25
 else:
     app.conf.broker_transport_options = {"socket_connect_timeout": 2, "socket_timeout": 5}

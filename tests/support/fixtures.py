@@ -31,7 +31,9 @@ def django_db_modify_db_settings(request):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The shell is the same engine without a window's own pages, and starts far sooner.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")
+    chromium = next(filter(None, map(shutil.which, names)), None)
     need(chromium, "Chromium is not installed")
     # For a module only: while Playwright's event loop runs, Django refuses database queries.
     with sync_playwright() as playwright:
