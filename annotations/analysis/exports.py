@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 
 from annotations.analysis.observations import Row, observation_rows
+from annotations.analysis.scoring.reporting import rows_with_scores
 from annotations.analysis.studies import design_of, study_of
 from annotations.campaigns.models import Campaign
 from annotations.database import batches
@@ -26,6 +27,7 @@ def export_judgments(
     """`everything` adds superseded and surplus answers; `mark` is the one that Excel needs."""
     design = design_of(campaign)
     rows: Iterable[Row] = observation_rows(campaign, everything=everything, progress=progress)
+    rows = rows_with_scores(campaign, rows)
     if panel_ids:
         ids = dict(campaign.annotators.values_list("name", "external_id"))
         rows = (row | {"panel_id": ids[row["rater"]]} for row in rows)

@@ -8,6 +8,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from annotations.analysis.models import StoredReport
+from annotations.analysis.scoring.services import finish_scores
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns
 from annotations.database import writing
@@ -27,8 +28,15 @@ def fingerprints(*campaign_ids: int) -> dict[int, str]:
     return {pk: f"{__version__} {version} {submits}" for pk, version, submits in counted}
 
 
-def current_report(campaign: Campaign, progress: Progress = no_progress) -> dict[str, Any]:
-    """The report over every judgment stored so far, computed now if need be: not in a request."""
+def current_report(
+    campaign: Campaign, progress: Progress = no_progress, *, wait: bool = True
+) -> dict[str, Any]:
+    """The report over every judgment stored so far, computed now if need be: not in a request.
+
+    Without `wait`, metrics that are still pending are left out, and the report says so.
+    """
+    if wait:
+        finish_scores(campaign.pk, progress)
     stored, is_current = stored_report(campaign)
     return stored.data if stored and is_current else _compute(campaign.pk, progress)
 

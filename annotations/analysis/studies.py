@@ -6,6 +6,7 @@ import pandas as pd
 from django.utils.translation import gettext as _
 
 from annotations.analysis.observations import Row, observation_rows, output_columns, tag_column
+from annotations.analysis.scoring.reporting import with_scores
 from annotations.campaigns.models import Campaign, Output
 from annotations.collection.extensions import EXTENSIONS
 from annotations.collection.models import Exclusion, Judgment
@@ -17,7 +18,8 @@ from evalhub.study import Design, Study, observation_frame
 def study_of(campaign: Campaign, progress: Progress = no_progress) -> Study:
     rows = (row for row in observation_rows(campaign, progress=progress) if "withdrawn" not in row)
     observations = observation_frame(_frame(rows, without=["source", "text", "logprob"]))
-    return Study(observations, design_of(campaign), _frame(_output_rows(campaign)))
+    study = Study(observations, design_of(campaign), _frame(_output_rows(campaign)))
+    return with_scores(campaign, study)
 
 
 def design_of(campaign: Campaign) -> Design:

@@ -14,7 +14,7 @@ from annotations.collection.setup.update import update_campaign
 from annotations.jobs.models import Job
 from annotations.jobs.registry import chore, job
 from annotations.jobs.services import enqueue
-from annotations.studio import campaign_files
+from annotations.studio import campaign_files, scores  # noqa: F401 (`scores` registers its job)
 from annotations.studio.analyses import analyze_upload
 from annotations.studio.changes import Change
 from annotations.studio.uploads import Upload, discard_old_uploads

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evalhub.i18n import _, ngettext
 from evalhub.report.blocks import Paragraph
-from evalhub.report.model import Json
+from evalhub.report.model import Json, Report
 from evalhub.report.numbers import digits_for, estimate, number, percent
 from evalhub.report.phrases import translated
 
@@ -22,8 +22,23 @@ def correlations_at(result: Json, level: str) -> dict[str, Json]:
     return {row["metric"]: row for row in result["correlations"] if row["level"] == level}
 
 
+def shown_names(report: Report) -> dict[str, str]:
+    """Each metric's name as readers see it."""
+    return {
+        row["name"]: _("%(name)s (a model)") % row if row["is_model_judge"] else row["name"]
+        for row in report.sections.get("metrics", [])
+    }
+
+
+def advice_by_criterion(report: Report) -> list[tuple[str, list[Paragraph]]]:
+    return [
+        (translated(result["label"]), list(advice(result, shown_names(report))))
+        for result in report.criteria.values()
+        if "metric_comparison" in result
+    ]
+
+
 def advice(result: Json, shown: dict[str, str]) -> Iterator[Paragraph]:
-    """`shown` has each metric's name as readers see it."""
     comparison = result["metric_comparison"]
     best = comparison["best"]["value"]
     if best is None:
@@ -54,7 +69,7 @@ def _choice(comparison: Json, shown: dict[str, str], pearson: Json, tracks: bool
     }
     if not tracks:
         message = _("No metric is shown to track people here. The best is %(metric)s: r = %(r)s.")
-    elif len(shown) == 1:
+    elif len(comparison["metrics"]) == 1:
         message = _("By output, %(metric)s correlates with people at r = %(r)s.")
     elif best["rivals"]:
         message = _(

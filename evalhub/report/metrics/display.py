@@ -17,7 +17,7 @@ from evalhub.report.blocks import (
     Section,
     Table,
 )
-from evalhub.report.metrics.advice import advice, correlations_at, figure
+from evalhub.report.metrics.advice import advice, correlations_at, figure, shown_names
 from evalhub.report.model import Json, Report
 from evalhub.report.numbers import count, digits_for, estimate, number, p_value, percent
 from evalhub.report.phrases import translated
@@ -33,13 +33,6 @@ _QUALITIES = {
     "middling": gettext_noop("Middling outputs"),
     "good": gettext_noop("Good outputs"),
 }
-
-
-def _shown_names(report: Report) -> dict[str, str]:
-    return {
-        row["name"]: _("%(name)s (a model)") % row if row["is_model_judge"] else row["name"]
-        for row in report.sections.get("metrics", [])
-    }
 
 
 def criterion_blocks(report: Report, criterion: str) -> list[Block]:
@@ -61,7 +54,7 @@ def _comparison(report: Report, result: Json) -> Iterator[Block]:
         value = (segments or systems).get(name, {}).get("pearson", {}).get("value")
         return -2 if value is None else value
 
-    names = _shown_names(report)
+    names = shown_names(report)
     shown = {
         name: names[name] for name in sorted(comparison["metrics"], key=strength, reverse=True)
     }
@@ -271,7 +264,7 @@ def study_blocks(report: Report) -> list[Block]:
     metrics = [row for row in report.sections.get("metrics", []) if row["systems"]]
     if not metrics:
         return []
-    names = _shown_names(report)
+    names = shown_names(report)
     ranked = [row["name"] for result in report.criteria.values() for row in result["systems"]]
     scored = {system for metric in metrics for system in metric["systems"]}
     systems = [name for name in dict.fromkeys([*ranked, *sorted(scored)]) if name in scored]

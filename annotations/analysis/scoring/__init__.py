@@ -1,0 +1,1 @@
+"""A campaign's automatic scores: metrics, the model judge, and scores from elsewhere."""

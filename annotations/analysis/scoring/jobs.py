@@ -1,0 +1,29 @@
+"""Scoring's background work."""
+
+from annotations.analysis.scoring import judging, measuring, services
+from annotations.campaigns.selectors import imported_campaigns
+from annotations.collection.extensions import register
+from annotations.jobs.registry import chore, job
+from evalhub.progress import Progress
+
+register(services.Scores())
+chore(every_seconds=0.5)(services.request_stale_scores)
+
+
+@job("scoring.plan")
+def plan(progress: Progress, campaign_id: int) -> None:
+    if campaign := imported_campaigns().filter(pk=campaign_id).first():
+        measuring.plan(campaign, measuring.stale_metrics(campaign), progress)
+
+
+@job("scoring.lane")
+def lane(progress: Progress, campaign_id: int, lane: int) -> None:
+    if campaign := imported_campaigns().filter(pk=campaign_id).first():
+        measuring.work_lane(campaign, lane, progress)
+
+
+@job("scoring.judge")
+def judge(progress: Progress, campaign_id: int) -> None:
+    campaign = imported_campaigns().filter(pk=campaign_id).first()
+    if campaign and judging.judge_is_stale(campaign):
+        judging.run_judge(campaign, progress)

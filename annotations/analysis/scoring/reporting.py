@@ -1,0 +1,158 @@
+"""Adding a campaign's scores to its study and its export."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from django.utils.translation import gettext as _
+
+from annotations.analysis.observations import Row
+from annotations.analysis.scoring.measuring import column_of, failing_alone, learns_from_ratings
+from annotations.analysis.scoring.models import ScoreColumn
+from annotations.analysis.scoring.selectors import standings
+from annotations.analysis.scoring.store import JUDGE, judge_of, save_column
+from annotations.analysis.scoring.texts import ByOutput, Texts
+from annotations.campaigns.models import Campaign
+from evalhub.criteria import Criterion
+from evalhub.errors import InputError
+from evalhub.metrics.scoring import Scoring, digest
+from evalhub.report.evidence import LABEL_LEVELS, Evidence, higher_merit_is_better, merit
+from evalhub.study import METRIC_PREFIX, MetricScores, Study
+
+Kind = ScoreColumn.Kind
+
+
+def with_scores(campaign: Campaign, study: Study) -> Study:
+    for name in filter(learns_from_ratings, dict.fromkeys(campaign.spec.metrics)):
+        with failing_alone(campaign, name, refresh_report=False):
+            _fit_to_ratings(campaign, name, study)
+    found = list(standings(campaign))
+    if not found or study.outputs.empty:
+        return study
+    warnings = [f"{one.name}: {message}" for one in found for message in one.messages]
+    if pending := [one.name for one in found if one.state == "pending"]:
+        message = _("Still being computed, and so left out: %(metrics)s.")
+        warnings.append(message % {"metrics": ", ".join(pending)})
+    columns = [
+        one.column for one in found if one.column and (one.column.count or one.column.systems)
+    ]
+    outputs = study.outputs.copy()
+    places = list(zip(outputs["system"], outputs["output"], strict=True))
+    for name, values in _scores_by_column(campaign, columns).items():
+        outputs[name] = pd.Series([_at(values, *place) for place in places], outputs.index, float)
+    metrics: list[MetricScores] = []
+    for column in columns:
+        if column.kind == Kind.JUDGE:
+            metrics += _add_judge(campaign, column, outputs)
+        else:
+            is_current = column.kind != Kind.UPLOAD or column.basis == campaign.texts_version
+            systems = column.systems if is_current else {}
+            criterion = column.data.get("criterion", "")
+            metrics.append(
+                MetricScores(
+                    column.name, column.higher_is_better, column.signature, systems, criterion
+                )
+            )
+    design = replace(study.design, warnings=(*study.design.warnings, *warnings))
+    return replace(study, design=design, outputs=outputs, metrics=tuple(metrics))
+
+
+def rows_with_scores(campaign: Campaign, rows: Iterable[Row]) -> Iterator[Row]:
+    """The judge stays out: a file of people's judgments could not say that it is a model."""
+    columns = [one.column for one in standings(campaign) if one.column]
+    by_column = _scores_by_column(campaign, columns)
+    for row in rows:
+        # A degraded copy has its original's id, but not its text.
+        if row["kind"] in ("real", "repeat"):
+            row = row | {
+                name: value
+                for name, values in by_column.items()
+                if (value := _at(values, row["system"], row["output"])) is not None
+            }
+        yield row
+
+
+def _at(values: ByOutput, system: str, output: str) -> Any:
+    return values.get(system, {}).get(output)
+
+
+def _scores_by_column(campaign: Campaign, columns: Sequence[ScoreColumn]) -> dict[str, ByOutput]:
+    found = {
+        METRIC_PREFIX + one.name: one.data["scores"] for one in columns if "scores" in one.data
+    }
+    statistics = next((one.data["statistics"] for one in columns if "statistics" in one.data), None)
+    if statistics and _lacks_logprobs(campaign):
+        # All from the one model: log-probabilities from two would tell the sides apart.
+        for place, name in enumerate(("logprob", "length")):
+            found[name] = {
+                system: {output: pair[place] for output, pair in own.items()}
+                for system, own in statistics.items()
+            }
+    return found
+
+
+def _lacks_logprobs(campaign: Campaign) -> bool:
+    """Whether the campaign is scored by HUSE, and some output came without its log-probability."""
+    if not any(criterion.scorer == "huse" for criterion in campaign.protocol.criteria()):
+        return False
+    produced = campaign.items.filter(withdrawn=False).values_list("outputs__systems", flat=True)
+    return any(one.get("logprob") is None for systems in produced for one in systems.values())
+
+
+def _add_judge(
+    campaign: Campaign, column: ScoreColumn, outputs: pd.DataFrame
+) -> Iterator[MetricScores]:
+    """One metric for each criterion that it answered. The first is plain `judge`."""
+    answers: Mapping[str, list[Row]] = column.data["answers"]
+    criteria = [one for one in campaign.protocol.criteria() if one.name in answers]
+    for criterion in criteria:
+        name = JUDGE if criterion is criteria[0] else f"{JUDGE}:{criterion.name}"
+        if criterion.level not in LABEL_LEVELS:
+            rows = pd.DataFrame(answers[criterion.name]).rename(columns={"task": "task_code"})
+            means = merit(rows, criterion).groupby(rows["output"]).mean()
+            outputs[METRIC_PREFIX + name] = outputs["output"].map(means)
+        yield MetricScores(
+            name,
+            higher_merit_is_better(criterion),
+            column.signature,
+            criterion=criterion.name,
+            is_model_judge=True,
+            answers=answers[criterion.name],
+            tolerance=judge_of(campaign).settings.epsilon,
+        )
+
+
+def _fit_to_ratings(campaign: Campaign, name: str, study: Study) -> None:
+    texts = Texts(campaign)
+    metric = texts.metric(name)
+    criterion = _rated_criterion(study, metric.options.get("criterion", ""))
+    judged = Evidence(study).output_scores(criterion)
+    sign = 1 if higher_merit_is_better(criterion) else -1
+    ratings = dict(zip(judged["output"], sign * judged["score"], strict=True))
+    others = [
+        one.column.data["scores"]
+        for one in standings(campaign)
+        if one.column and "scores" in one.column.data and "criterion" not in one.column.data
+    ]
+    segments = [
+        replace(
+            segment,
+            rating=ratings.get(str(id_)),
+            other_scores=tuple(_at(scores, segment.system, str(id_)) for scores in others),
+        )
+        for id_, segment in zip(texts.ids, texts.segments, strict=True)
+    ]
+    scoring = Scoring(metric, segments)
+    basis = digest([scoring.keys, texts.ids, campaign.texts_version])
+    if not campaign.score_columns.filter(name=name, basis=basis).exists():
+        column = column_of(texts, scoring, dict(scoring.measure(list(scoring.distinct))))
+        column.basis, column.data["criterion"] = basis, criterion.name
+        save_column(column, refresh_report=False)
+
+
+def _rated_criterion(study: Study, name: str) -> Criterion:
+    for criterion in study.design.criteria:
+        if criterion.level not in LABEL_LEVELS and name in ("", criterion.name):
+            return criterion
+    raise InputError(_("It is fitted to scores or ranks, and this protocol collects only labels."))

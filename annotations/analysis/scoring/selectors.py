@@ -1,0 +1,60 @@
+"""Where each of a campaign's metrics stands."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from django.db.models import Count
+from django.utils.translation import gettext as _
+
+from annotations.analysis.scoring.measuring import learns_from_ratings
+from annotations.analysis.scoring.models import ScoreColumn
+from annotations.analysis.scoring.store import JUDGE, NO_ACCESS, judge_basis, metric_basis
+from annotations.campaigns.models import Campaign
+
+Kind = ScoreColumn.Kind
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    kind: str
+    state: Literal["pending", "done", "failed"]
+    column: ScoreColumn | None
+    """Its scores, where they are of the current texts. A judge that stopped may have some."""
+    messages: list[str]
+    texts_left: int = 0
+
+
+def standings(campaign: Campaign) -> Iterator[Standing]:
+    """In the campaign file's order, then the judge, then uploads."""
+    columns = {
+        column.name: column for column in campaign.score_columns.defer("data").order_by("pk")
+    }
+    left = dict(campaign.pending_texts.values_list("metric").annotate(Count("pk")))
+    for name in dict.fromkeys(campaign.spec.metrics):
+        column = columns.pop(name, None)
+        is_current = column and (
+            column.basis == metric_basis(campaign) or learns_from_ratings(name)
+        )
+        standing = _standing(name, Kind.METRIC, column if is_current else None)
+        yield replace(standing, texts_left=left.get(name, 0))
+    if campaign.spec.judge:
+        column = columns.get(JUDGE)
+        stands = column and (column.basis in (NO_ACCESS, judge_basis(campaign)))
+        yield _standing(JUDGE, Kind.JUDGE, column if stands else None)
+    for column in columns.values():
+        if column.kind == Kind.UPLOAD:
+            standing = _standing(column.name, Kind.UPLOAD, column)
+            if column.basis != campaign.texts_version:
+                standing.messages.append(
+                    _("The outputs have changed since these scores came. Upload them again.")
+                )
+            yield standing
+
+
+def _standing(name: str, kind: str, column: ScoreColumn | None) -> Standing:
+    if column is None:
+        return Standing(name, kind, "pending", None, [])
+    messages = [*filter(None, [column.problem]), *column.warnings]
+    return Standing(name, kind, "failed" if column.problem else "done", column, messages)

@@ -1,0 +1,86 @@
+"""Choosing metrics, setting up the model judge, and uploading scores."""
+
+from typing import Any
+
+from django import forms
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from evalhub.metrics import metric_names
+from evalhub.metrics.registry import metric_class
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+class MetricsForm(forms.Form):
+    chosen = forms.MultipleChoiceField(
+        label=gettext_lazy("Metrics"), required=False, widget=forms.CheckboxSelectMultiple
+    )
+    with_options = forms.CharField(
+        label=gettext_lazy("Metrics with options"),
+        required=False,
+        max_length=2000,
+        help_text=gettext_lazy("Separated by commas, as in: rouge2:stem=yes, bleurt:model=NAME"),
+    )
+
+    def __init__(self, data: Any, current: list[str]) -> None:
+        names = metric_names()
+        others = ", ".join(name for name in current if name not in names)
+        super().__init__(data, initial={"chosen": current, "with_options": others})
+        label = '<span><code>{}</code> <span class="help">{}</span></span>'
+        self.fields["chosen"].choices = [  # type: ignore[attr-defined]
+            (name, format_html(label, name, _(metric_class(name).description))) for name in names
+        ]
+
+    def metrics(self) -> list[str]:
+        return [*self.cleaned_data["chosen"], *_names(self.cleaned_data["with_options"])]
+
+
+class JudgeForm(forms.Form):
+    url = forms.CharField(
+        label=gettext_lazy("Endpoint"),
+        max_length=500,
+        help_text=gettext_lazy("A chat-completions base URL that the server's operator allows."),
+    )
+    model = forms.CharField(label=gettext_lazy("Model"), max_length=200)
+    key_env = forms.CharField(
+        label=gettext_lazy("Variable that holds the key"),
+        required=False,
+        max_length=200,
+        help_text=gettext_lazy("Its name on the server, which begins with EVALHUB_KEY_."),
+    )
+    max_calls = forms.IntegerField(
+        label=gettext_lazy("Most calls"),
+        min_value=0,
+        initial=1000,
+        help_text=gettext_lazy("One for each screen; two for a comparison."),
+    )
+    instructions = forms.CharField(
+        label=gettext_lazy("Further instructions for the model"),
+        required=False,
+        widget=forms.Textarea({"rows": 2, "dir": "auto"}),
+    )
+
+    def clean_key_env(self) -> str:
+        name = self.cleaned_data["key_env"]
+        if name and not name.startswith("EVALHUB_KEY_"):
+            raise forms.ValidationError(_("Give the variable's name here, never the key itself."))
+        return name
+
+
+class ScoresForm(forms.Form):
+    file = forms.FileField(
+        label=gettext_lazy("Table of scores"),
+        help_text=gettext_lazy("The columns item and system, and a column for each metric."),
+    )
+    lower_is_better = forms.CharField(
+        label=gettext_lazy("Metrics for which lower is better"),
+        required=False,
+        help_text=gettext_lazy("Separated by commas. If empty, their names decide."),
+    )
+
+    def clean_lower_is_better(self) -> list[str]:
+        return _names(self.cleaned_data["lower_is_better"])

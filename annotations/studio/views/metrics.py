@@ -1,0 +1,89 @@
+"""The page on which metrics are chosen, watched and weighed."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from annotations.analysis.reports import stored_report
+from annotations.analysis.scoring import services
+from annotations.analysis.scoring.models import JudgeUsage, ScoreColumn
+from annotations.analysis.scoring.selectors import standings
+from annotations.studio import downloads, scores
+from annotations.studio.forms.metrics import JudgeForm, MetricsForm, ScoresForm
+from annotations.studio.views.base import CampaignPage
+
+
+class MetricsPage(CampaignPage):
+    template_name = "studio/metrics.html"
+    tab = "metrics"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        campaign = self.campaign
+        found = list(standings(campaign))
+        running = services.running_jobs(campaign)
+        return super().get_context_data(
+            standings=found,
+            working=running.exists(),
+            can_retry=any(one.messages and one.kind != "upload" for one in found),
+            advice=self._advice(),
+            usage=JudgeUsage.objects.filter(campaign=campaign).first(),
+            job=scores.last_upload(campaign),
+            metrics_form=MetricsForm(None, campaign.spec.metrics),
+            judge_form=JudgeForm(initial=campaign.spec.judge),
+            scores_form=ScoresForm(),
+            **kwargs,
+        )
+
+    def _advice(self) -> list[tuple[str, list[Any]]]:
+        # Imported here to keep pandas and scipy out of processes that only serve tasks.
+        from evalhub.report.metrics.advice import advice_by_criterion
+        from evalhub.report.model import Report
+
+        stored, _is_current = stored_report(self.campaign)
+        return advice_by_criterion(Report.from_dict(stored.data)) if stored else []
+
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        actions = {"metrics": self._choose, "judge": self._set_judge, "upload": self._upload}
+        action = request.POST.get("action", "")
+        if action in actions:
+            return actions[action]()
+        if action == "retry":
+            services.retry_scores(self.campaign)
+        elif action == "no-judge":
+            scores.configure(self.campaign, self.user, judge=None)
+        elif name := request.POST.get("remove"):
+            services.remove_upload(self.campaign, name, self.user)
+        return self.back()
+
+    def _choose(self) -> HttpResponse:
+        form = MetricsForm(self.request.POST, self.campaign.spec.metrics)
+        if not form.is_valid():
+            return self.show(metrics_form=form)
+        scores.configure(self.campaign, self.user, metrics=form.metrics())
+        return self.back(_("The metrics are saved."))
+
+    def _set_judge(self) -> HttpResponse:
+        form = JudgeForm(self.request.POST)
+        if not form.is_valid():
+            return self.show(judge_form=form)
+        judge = (self.campaign.spec.judge or {}) | form.cleaned_data
+        scores.configure(self.campaign, self.user, judge=judge)
+        return self.back(_("The model judge is saved."))
+
+    def _upload(self) -> HttpResponse:
+        form = ScoresForm(self.request.POST, self.request.FILES)
+        if not form.is_valid():
+            return self.show(scores_form=form)
+        scores.start_upload(self.campaign, self.user, **form.cleaned_data)
+        return self.back()
+
+
+class UnmatchedRows(CampaignPage):
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        from evalhub.formats.export import write_table
+
+        uploads = self.campaign.score_columns.filter(kind=ScoreColumn.Kind.UPLOAD).order_by("pk")
+        rows = [{"metric": one.name, **row} for one in uploads for row in one.data["unmatched"]]
+        table = write_table(rows, ["metric", "item", "system"], "csv")
+        return downloads.table_file(table, "unmatched", "csv")

@@ -1,0 +1,63 @@
+import json
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evalhub.errors import InputError
+from evalhub.items import Screen, ShownOutput
+from evalhub.outbound.judge import Judge, orders
+from evalhub.protocols import load_protocol
+
+SETTINGS = {"url": "http://127.0.0.1/v1", "model": "m"}
+
+
+def screen(count=1):
+    return Screen([ShownOutput(key, f"今天 {key} 很好") for key in "abcd"[:count]], "Source", "Ref")
+
+
+@pytest.mark.parametrize(
+    "name", ["rating", "direct_assessment", "ssa", "post_edit", "ranking", "best_worst"]
+)
+def test_it_asks_the_campaigns_questions_and_reads_their_answers(name):
+    protocol = load_protocol(name)
+    judge, shown = Judge(SETTINGS, protocol), screen(min(4, protocol.outputs_per_screen))
+    prompt = judge.request(shown)["messages"][1]["content"]
+    assert all(question["prompt"] in prompt for question in protocol.present(shown)["questions"])
+    assert "今天 a 很好" in prompt
+    answers = protocol.simulate(shown, dict.fromkeys("abcd", 0.5), random.Random(1))
+    assert judge.answers_in(f"First {{thoughts}}. {json.dumps(answers)}", shown) == answers
+
+
+def test_quoted_errors_become_spans():
+    errors = [{"text": "很好", "severity": "major"}, {"text": "", "severity": "minor"}]
+    protocol = load_protocol("esa")
+    reply = json.dumps({protocol.questions[0].name: errors, "score": 50})
+    spans = Judge(SETTINGS, protocol).answers_in(reply, screen())["a"][protocol.questions[0].name]
+    assert [(span["side"], span["start"], span["end"]) for span in spans] == [
+        ("missing", None, None),
+        ("output", 5, 7),
+    ]
+
+
+def test_a_comparison_is_also_shown_reversed_under_the_same_keys():
+    (_first, _places), (second, places) = orders(screen(3))
+    assert [(output.key, output.text[3]) for output in second.outputs] == list(
+        zip("abc", "cba", strict=True)
+    )
+    assert places == {"a": 2, "b": 1, "c": 0}
+    assert len(orders(screen())) == 1
+
+
+@given(
+    st.lists(st.sampled_from(['{"a":', '{"score":', "}", "101", "NaN", '"x"', "[", "]", "null"]))
+)
+def test_no_malformed_reply_becomes_an_answer(pieces):
+    judge = Judge(SETTINGS, load_protocol("direct_assessment"))
+    assert judge.answers_in(" ".join(pieces), screen()) is None
+
+
+def test_wrong_settings_are_named():
+    with pytest.raises(InputError, match="max_call"):
+        Judge(SETTINGS | {"max_call": 3}, load_protocol("rating"))
