@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 from evalhub.criteria import Criterion
-from evalhub.planning.controls import STANDARD_MIX, mix_controls
+from evalhub.planning.controls import STANDARD_MIX, mix_controls, planned_looks
 from evalhub.report.evidence import Evidence
 from evalhub.report.raters.verdicts import Verdict, judge_raters
-from evalhub.stats.attention import planned_looks
+from evalhub.stats import rank_scores
 from evalhub.study import Design, Study, observation_frame
 
 TASKS = 100
@@ -40,10 +40,9 @@ def simulated_work(quality: pd.DataFrame, rater: str, habit: str, rng: Random) -
     rng.shuffle(outputs)
     waiting, favourite = iter(outputs), rng.randint(0, 100)
     bias = BIAS.get(habit, 0) + rng.gauss(0, 5)
-    shown, rows = [], []
+    rows = []
     for place, step in enumerate(mix_controls(len(outputs), STANDARD_MIX, rng)[:TASKS]):
-        shown.append(next(waiting) if step.partner is None else shown[step.partner])
-        (item, system), truth = shown[-1]
+        (item, system), truth = next(waiting) if step.partner is None else outputs[step.partner]
         seen = {"bad_reference": truth - DEGRADED_BY, "reference": REFERENCE_QUALITY}
         value = {
             "clicker": rng.randint(0, 100),
@@ -82,13 +81,13 @@ def stopped_at(rows: pd.DataFrame) -> dict[str, int]:
         if planned_looks(tasks) > planned_looks(tasks - 1):
             done = rows[rows["place"] < rows["rater"].map(stops).fillna(tasks)]
             verdicts = verdicts_of(done.assign(excluded=done["rater"].isin(stops)))
-            stops = {rater: tasks for rater, verdict in verdicts.items() if verdict.stop} | stops
+            for rater, verdict in verdicts.items():
+                if verdict.card["enough_to_stop"]:
+                    stops.setdefault(rater, tasks)
     return stops
 
 
 def system_order(rows: pd.DataFrame) -> list[str]:
-    from evalhub.stats import rank_scores
-
     real = rows[rows["kind"] == "real"]
     ranking = rank_scores(real["value"], real["system"], real["item"], real["rater"])
     return [system.name for system in ranking.systems]

@@ -3,32 +3,27 @@
 A value is expected as it is, and `60..100` accepts a range of numbers, ends included.
 """
 
+import math
 import re
-from typing import Any
 
-_RANGE = re.compile(r"(-?\d+(?:\.\d+)?)\s*\.\.\s*(-?\d+(?:\.\d+)?)")
-
-
-def expected_range(expected: Any) -> tuple[float, float] | None:
-    found = _RANGE.fullmatch(expected.strip()) if isinstance(expected, str) else None
-    return (float(found[1]), float(found[2])) if found else None
+_RANGE = re.compile(r"(.+?)\.\.(.+)")
+_TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
-def meets(value: Any, expected: Any) -> bool:
-    """Whether an answer is the known one."""
-    number = _number(value)
-    if bounds := expected_range(expected):
-        return number is not None and bounds[0] <= number <= bounds[1]
-    if isinstance(value, list):
-        wanted = expected if isinstance(expected, list) else [expected]
-        return sorted(map(str, value)) == sorted(map(str, wanted))
-    if number is not None and not isinstance(value, str):
-        return number == _number(expected)
-    return str(value).strip() == str(expected).strip()
-
-
-def _number(value: Any) -> float | None:
+def expected_range(expected: object) -> tuple[float, float] | None:
+    """The lowest and highest number accepted, or None if this is no number or range."""
+    text = str(expected).strip().lower()
+    found = _RANGE.fullmatch(text)
     try:
-        return float({"true": 1, "false": 0}.get(str(value).lower(), value))
-    except (TypeError, ValueError):
+        low, high = map(float, found.groups() if found else [_TRUTH.get(text, text)] * 2)
+    except ValueError:
         return None
+    return (low, high) if math.isfinite(low) and math.isfinite(high) else None
+
+
+def meets(value: float | str, expected: object) -> bool:
+    """Whether a label or a number is the known answer."""
+    if isinstance(value, str):
+        return value.strip() == str(expected).strip()
+    bounds = expected_range(expected)
+    return bounds is not None and bounds[0] <= value <= bounds[1]

@@ -3,6 +3,8 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("annotations.jobs.urls")),
     path("", include("annotations.collection.urls")),
+    path("", include("annotations.quality.urls")),
+    path("", include("annotations.crowd.urls")),
     path("accounts/", include("annotations.accounts.urls")),
     path("", include("annotations.studio.urls")),
 ]

@@ -1,7 +1,7 @@
 """Control tasks: degraded texts, and where controls go among a rater's real tasks."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -69,7 +69,7 @@ class Step:
 
     kind: str
     partner: int | None = None
-    """The place, from 0, of the real task that this control shows again."""
+    """The real task that this control shows again, numbered as `mix_controls` says."""
 
 
 def mix_controls(
@@ -80,37 +80,61 @@ def mix_controls(
     served: Mapping[str, int] | None = None,
     unpaired: Iterable[int] = (),
     stock: Mapping[str, int] | None = None,
-    share: float = LARGEST_SHARE,
+    suits: Callable[[str, int], bool] = lambda kind, place: True,
 ) -> list[Step]:
     """Continue a queue with `real_tasks` more real tasks, and controls at random among them.
 
     `served` counts the queue so far by kind, and `unpaired` gives the places of its real tasks
-    that no control shows yet. `stock` is how many of a written kind exist. Wherever the rater
-    stops, controls are at most `share` of what they did; the last step is always real.
+    that no control shows yet. Those, and then the new ones, are numbered from 0 as partners.
+    `suits` says whether a kind can be made from a partner, and `stock` how many of a written kind
+    exist. Wherever the rater stops, controls are at most a fifth of what they did.
     """
     counts = Counter(served or {})
-    free = sorted(unpaired)
+    free = dict(enumerate(unpaired))
+    numbers = iter(range(len(free), len(free) + real_tasks))
     steps: list[Step] = []
     while real_tasks:
         place = counts.total()
-        far = [earlier for earlier in free if place - earlier >= PARTNER_DISTANCE]
-        wanted = {
-            kind: weight
-            for kind, weight in mix.items()
-            if (far if kind in STANDARD_MIX else counts[kind] < (stock or {}).get(kind, 0))
-        }
-        # Kinds that ran out keep their share, or they would hold back the others for ever.
-        allowed = min(share, sum(mix.values()) / 100) * (place + 1)
-        due = [kind for kind, weight in wanted.items() if counts[kind] < weight * (place + 1) / 100]
-        if due and place - counts["real"] + 1 <= allowed + 1e-9 and rng.random() < _EAGERNESS:
-            kind = min(due, key=lambda kind: (counts[kind] + rng.random()) / wanted[kind])
-            step = Step(kind, rng.choice(far) if kind in STANDARD_MIX else None)
-            if step.partner is not None:
-                free.remove(step.partner)
-        else:
+        step = None
+        has_room = place - counts["real"] + 1 <= share_of(mix) * (place + 1) + 1e-9
+        if has_room and rng.random() < _EAGERNESS:
+            far = [number for number, at in free.items() if place - at >= PARTNER_DISTANCE]
+            step = _control(mix, counts, far, stock or {}, suits, rng)
+        if step is None:
             step = Step("real")
-            free.append(place)
+            free[next(numbers)] = place
             real_tasks -= 1
+        elif step.partner is not None:
+            del free[step.partner]
         counts[step.kind] += 1
         steps.append(step)
     return steps
+
+
+def share_of(mix: Mapping[str, int]) -> float:
+    """The most that controls take of all tasks."""
+    return min(LARGEST_SHARE, sum(mix.values()) / 100)
+
+
+def _control(
+    mix: Mapping[str, int],
+    counts: Counter[str],
+    partners: list[int],
+    stock: Mapping[str, int],
+    suits: Callable[[str, int], bool],
+    rng: Random,
+) -> Step | None:
+    """Of the kinds that are due and can be made, the one furthest behind its share."""
+    due = [kind for kind, weight in mix.items() if counts[kind] < weight * counts.total() / 100]
+    for kind in sorted(due, key=lambda kind: (counts[kind] + rng.random()) / mix[kind]):
+        if kind not in STANDARD_MIX:
+            if counts[kind] < stock.get(kind, 0):
+                return Step(kind)
+        elif suitable := [number for number in partners if suits(kind, number)]:
+            return Step(kind, rng.choice(suitable))
+    return None
+
+
+def planned_looks(tasks: int) -> int:
+    """How many looks are due once a rater has done this many tasks: at 25, 50, 75, 100, 150…"""
+    return tasks // 25 if tasks <= 100 else 2 + tasks // 50

@@ -26,6 +26,7 @@ _EXPORTS = {
         "rater_pair_correlations",
         "rater_pair_kappas",
     ],
+    "rater_tests": ["ControlTest", "paired_control_test", "rank_sum_control_test"],
     "strengths": ["bradley_terry"],
     "wmt": ["trueskill", "wmt_direct_assessment", "wmt_error_spans"],
 }

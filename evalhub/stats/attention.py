@@ -137,8 +137,3 @@ def _pooled_z(
     spread = np.sqrt(information @ (emphasis**2 / weight))
     total = (effect * information) @ emphasis
     return np.divide(total, spread, out=np.zeros(len(spread)), where=spread > 1e-9)
-
-
-def planned_looks(tasks: int) -> int:
-    """How many looks are due once a rater has done this many tasks: at 25, 50, 75, 100, 150…"""
-    return tasks // 25 if tasks <= 100 else 2 + tasks // 50

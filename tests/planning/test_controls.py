@@ -11,6 +11,7 @@ from evalhub.planning.controls import (
     PARTNER_DISTANCE,
     STANDARD_MIX,
     WRITTEN_MIX,
+    Step,
     degrade,
     mix_controls,
 )
@@ -71,12 +72,16 @@ def test_real_outputs_keep_their_look(data, pair):
 
 
 def queue_in_leases(lease, leases, seed, mix=STANDARD_MIX, **options):
+    """A queue whose partners are places in it."""
     rng, queue = Random(seed), []
     for _ in range(leases):
         real = {place for place, step in enumerate(queue) if step.kind == "real"}
         served = Counter(step.kind for step in queue)
-        unpaired = real - {step.partner for step in queue}
-        queue += mix_controls(lease, mix, rng, served=served, unpaired=unpaired, **options)
+        places = sorted(real - {step.partner for step in queue})
+        for step in mix_controls(lease, mix, rng, served=served, unpaired=places, **options):
+            if step.kind == "real":
+                places.append(len(queue))
+            queue.append(step if step.partner is None else Step(step.kind, places[step.partner]))
     return queue
 
 
@@ -108,3 +113,10 @@ def test_a_hundred_tasks_hold_about_the_standard_mix_in_no_fixed_places():
 
 def test_a_protocol_that_only_suits_repeats_gets_few_controls():
     assert sum(step.kind == "repeat" for step in queue_in_leases(10, 10, 1, {"repeat": 3})) <= 3
+
+
+def test_a_kind_that_cannot_be_made_holds_back_no_other():
+    queue = queue_in_leases(10, 10, 1, suits=lambda kind, partner: kind != "reference")
+    counts = Counter(step.kind for step in queue[:100])
+    assert (counts["reference"], counts["repeat"]) == (0, 3)
+    assert counts["bad_reference"] >= 13

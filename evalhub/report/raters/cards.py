@@ -13,7 +13,7 @@ _MOST_CARDS = 200
 
 
 def verdict_label(passed: bool | None) -> str:
-    return {True: _("Passed"), False: _("Failed"), None: _("Open")}[passed]
+    return {True: _("Passed"), False: _("Failed"), None: _("Undecided")}[passed]
 
 
 def card_facts(rater: Json) -> list[tuple[str, str]]:
@@ -80,8 +80,8 @@ def card_blocks(report: Report) -> Sequence[Block]:
     blocks: list[Block] = [
         Paragraph(
             _(
-                "Passed: %(passed)s. Failed: %(failed)s. Open: %(open)s. A rater fails only when "
-                "the pooled evidence is at least 30 to one that their answers do not depend on "
+                "Passed: %(passed)s. Failed: %(failed)s. Undecided: %(open)s. Failing takes "
+                "pooled evidence of at least 30 to one that the answers do not depend on "
                 "the texts. Being harsh, lenient or fast is no fault."
             )
             % {

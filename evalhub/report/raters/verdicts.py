@@ -26,9 +26,6 @@ _DEGRADED_TO_BE_UNMOVED = 5
 class Verdict:
     passed: bool | None
     """None while the evidence points neither way."""
-    stop: bool
-    """Whether the evidence is enough to stop the rater at a planned look."""
-    tasks: int
     card: Card
 
 
@@ -73,9 +70,10 @@ def judge_raters(evidence: Evidence) -> dict[str, Verdict]:
     for code, name in names.items():
         passed = False if careless[code] else True if careful[code] else None
         card: Card = {key: column[code] for key, column in columns.items()}
+        card["tasks"], card["enough_to_stop"] = int(done[code]), bool(stop[code])
         card["log10_odds"] = round(float(attention.log_odds[code] / np.log(10)), 6)
         card["evidence"] = [_SUMMARIES[passed], *_observations(card, done[code])]
-        verdicts[name] = Verdict(passed, bool(stop[code]), int(done[code]), card)
+        verdicts[name] = Verdict(passed, card)
     return verdicts
 
 

@@ -1,0 +1,55 @@
+"""The `panel` and `pay` sections of a campaign file."""
+
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+
+from django.utils.translation import gettext as _
+from pydantic import Field, model_validator
+
+from annotations.campaigns.models import Campaign
+from annotations.quality.sections import section_of
+from evalhub.protocols.material import Settings
+
+Outcome = Literal["completed", "screened_out", "failed_attention", "no_consent"]
+Code = Annotated[str, Field(pattern=r"^[\w-]+$", max_length=100)]
+Address = Annotated[str, Field(pattern=r"^https?://\S+$", max_length=2000)]
+Money = Annotated[Decimal, Field(ge=0, le=1_000_000)]
+
+
+class Panel(Settings):
+    provider: Literal["prolific", "generic"] = "prolific"
+    id_parameter: str = Field("", max_length=100)
+    codes: dict[Outcome, Code] = {}
+    redirects: dict[Outcome, Address] = {}
+    """Where each outcome leads; `{id}` and `{code}` are filled in."""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.provider == "generic" and not self.id_parameter:
+            raise ValueError(_("Name the `id_parameter` in which this panel sends people's ids."))
+        if any(given and "completed" not in given for given in (self.codes, self.redirects)):
+            raise ValueError(_("Add `completed`: the other outcomes fall back on it."))
+        return self
+
+    @property
+    def parameter(self) -> str:
+        return self.id_parameter or "PROLIFIC_PID"
+
+
+class Pay(Settings):
+    currency: str = Field("GBP", pattern=r"^[A-Z]{3}$")
+    reward: Money = Decimal(0)
+    """What each person who completes the study gets; on a panel, the panel pays it."""
+    per_task: Money = Decimal(0)
+    per_hour: Money = Decimal(0)
+    minimum_per_hour: Money | None = None
+    fee: Decimal = Field(Decimal(0), ge=0, le=2)
+    """The panel's charge on top, as a share of what is paid."""
+
+
+def panel_of(campaign: Campaign) -> Panel | None:
+    return section_of(campaign, "panel", Panel) if campaign.spec.panel else None
+
+
+def pay_of(campaign: Campaign) -> Pay:
+    return section_of(campaign, "pay", Pay)

@@ -1,0 +1,107 @@
+"""The `quality` section of a campaign file."""
+
+from typing import Annotated, Any, Self
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+from pydantic import Field, model_validator
+
+from annotations.campaigns.models import Campaign
+from annotations.quality.sections import change_settings, section_of
+from evalhub.formats.limits import TEXT_CHARACTERS
+from evalhub.protocols.material import Settings
+
+Text = Annotated[str, Field(max_length=TEXT_CHARACTERS)]
+Expected = bool | int | float | str
+MOST_EXAMPLES = 200
+
+
+class ContextTurn(Settings):
+    role: str = "context"
+    text: Text
+    source: Text = ""
+
+
+class Example(Settings):
+    """A screen whose answer is known."""
+
+    source: Text = ""
+    reference: Text | None = None
+    context: list[ContextTurn] = []
+    outputs: list[Text] = Field(min_length=1, max_length=8)
+    material: dict[str, Any] = {}
+    answer: dict[str, Expected | list[Expected]] = Field(min_length=1)
+    """By criterion; a list has an entry for each output."""
+    explanation: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_output(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "output" in given and "outputs" not in given:
+            rest = dict(given)
+            return {"outputs": [rest.pop("output")], **rest}
+        return given
+
+
+Examples = Annotated[list[Example], Field(max_length=MOST_EXAMPLES)]
+
+
+class BackgroundQuestion(Settings):
+    name: str = Field(pattern=r"^\w+$", max_length=60)
+    prompt: str = Field(min_length=1, max_length=1000)
+    options: list[str] = Field([], max_length=300)
+    """Without any, the answer is a line of text."""
+    required: bool = False
+    accept: list[str] = []
+    """If given, any other answer screens the person out."""
+
+    @model_validator(mode="after")
+    def _accepted_are_offered(self) -> Self:
+        if not set(self.accept) <= set(self.options):
+            raise ValueError(_("Every accepted answer must be one of the options, spelt the same."))
+        return self
+
+
+class Quality(Settings):
+    consent: Text = ""
+    background: list[BackgroundQuestion] = Field([], max_length=40)
+    tutorial: Examples = []
+    qualification: Examples = []
+    pass_mark: float = Field(0.8, gt=0, le=1)
+    tries: int = Field(2, ge=1, le=5)
+    known_answers: Examples = []
+    attention_checks: Examples = []
+    stop_after_missed_checks: int | None = Field(None, ge=1)
+    stop_failing: bool = False
+    keep_out: list[str] = Field([], max_length=100)
+    """Campaigns whose annotators may not join this one."""
+
+    @model_validator(mode="after")
+    def _background_names_differ(self) -> Self:
+        if len({question.name for question in self.background}) < len(self.background):
+            raise ValueError(_("Two background questions have the same name. Rename one."))
+        return self
+
+    def examples(self, kind: str) -> list[Example]:
+        return getattr(self, LIST_OF_KIND[kind])
+
+
+LIST_OF_KIND = {
+    "tutorial": "tutorial",
+    "qualification": "qualification",
+    "gold": "known_answers",
+    "attention": "attention_checks",
+}
+
+
+def quality_of(campaign: Campaign) -> Quality:
+    return section_of(campaign, "quality", Quality)
+
+
+def change_quality(campaign: Campaign, user: User, **changes: Any) -> None:
+    change_settings(campaign, {"quality": {**(campaign.spec.quality or {}), **changes}}, user)
+
+
+def written(campaign: Campaign, name: str) -> list[Any]:
+    """One of the section's lists, as the researcher wrote it."""
+    return list((campaign.spec.quality or {}).get(name, []))

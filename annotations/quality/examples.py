@@ -1,0 +1,156 @@
+"""Examples that a researcher wrote: checking them, serving them, and marking the answers."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from random import Random
+from string import ascii_lowercase
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotations.collection.tasks import Control, Planned, own_screen
+from annotations.quality.config import Example
+from evalhub.criteria import Criterion
+from evalhub.errors import InputError
+from evalhub.formats.campaign_file import CampaignFile
+from evalhub.items import ItemRecord, OutputRecord, Screen, ShownOutput, Turn
+from evalhub.known_answers import expected_range, meets
+from evalhub.protocols import Protocol
+from evalhub.protocols.questions import Choice
+
+
+def markable_criteria(protocol: Protocol) -> dict[str, Criterion]:
+    return {one.name: one for one in protocol.criteria() if one.level != "text"}
+
+
+def labels_of(protocol: Protocol, criterion: Criterion) -> list[str]:
+    """The values that a nominal criterion can take."""
+    return next(
+        ["yes", "no"] if question.multiple else question.values
+        for question in protocol.questions
+        if isinstance(question, Choice) and criterion in question.criteria()
+    )
+
+
+def item_key(example: Example, kind: str) -> str:
+    """Its item in the export, which stays the same when other examples come or go."""
+    content = json.dumps([example.source, example.outputs, example.answer], sort_keys=True)
+    return f"{kind}-{hashlib.sha256(content.encode()).hexdigest()[:8]}"
+
+
+def check_example(example: Example, protocol: Protocol) -> None:
+    fewest, most = protocol.min_outputs_per_screen, protocol.outputs_per_screen
+    if not fewest <= len(example.outputs) <= most:
+        raise InputError(
+            _("It has %(count)s outputs, and a screen takes from %(fewest)s to %(most)s.")
+            % {"count": len(example.outputs), "fewest": fewest, "most": most}
+        )
+    if "reference" in protocol.show and example.reference is None:
+        raise InputError(_("Real tasks show a reference. Give this one a `reference` too."))
+    if protocol.stages == 2 and not example.material.get("content_units"):
+        raise InputError(_("Add `material` with its `content_units`."))
+    outputs = [OutputRecord(str(number), text) for number, text in enumerate(example.outputs)]
+    references = [example.reference] if example.reference else []
+    protocol.check_item(
+        ItemRecord("1", outputs, example.source, references, material=example.material)
+    )
+    criteria = markable_criteria(protocol)
+    for name, given in example.answer.items():
+        if name not in criteria:
+            raise InputError(
+                _("Its answer names %(name)s. The criteria are: %(known)s.")
+                % {"name": name, "known": ", ".join(criteria)}
+            )
+        values = given if isinstance(given, list) else [given]
+        if len(values) != len(example.outputs):
+            raise InputError(
+                _("Give %(name)s as a list with one answer for each output.") % {"name": name}
+            )
+        for value in values:
+            check_value(value, criteria[name], protocol)
+
+
+def check_value(value: object, criterion: Criterion, protocol: Protocol) -> None:
+    place = {"name": criterion.name, "value": value}
+    if criterion.level == "nominal":
+        if str(value) not in (labels := labels_of(protocol, criterion)):
+            raise InputError(
+                _("%(name)s cannot be %(value)s. Its labels are: %(labels)s.")
+                % {**place, "labels": ", ".join(labels)}
+            )
+        return
+    bounds = expected_range(value)
+    if bounds is None or bounds[0] > bounds[1]:
+        raise InputError(
+            _("%(name)s cannot be %(value)s. Give a number, or a range such as 3..5.") % place
+        )
+    lowest = bounds[0] if criterion.minimum is None else criterion.minimum
+    highest = bounds[1] if criterion.maximum is None else criterion.maximum
+    if bounds[0] < lowest or bounds[1] > highest:
+        raise InputError(_("%(name)s cannot be %(value)s, which is off its scale.") % place)
+
+
+def planned(example: Example, kind: str, protocol: Protocol, rng: Random) -> Planned:
+    order = list(range(len(example.outputs)))
+    # A tutorial's explanation may speak of "the first text".
+    if kind != "tutorial":
+        rng.shuffle(order)
+    keys = dict(zip(ascii_lowercase, order, strict=False))
+    screen = Screen(
+        [ShownOutput(key, example.outputs[number]) for key, number in keys.items()],
+        example.source,
+        example.reference,
+        [Turn(role=turn.role, text=turn.text, source=turn.source) for turn in example.context],
+        material=example.material,
+        stage=protocol.stages - 1,
+    )
+    expected = {
+        key: {
+            name: str(given[number] if isinstance(given, list) else given)
+            for name, given in example.answer.items()
+        }
+        for key, number in keys.items()
+    }
+    control = Control(screen=asdict(screen), item=item_key(example, kind), expected=expected)
+    return Planned(kind, None, [], control)
+
+
+@dataclass(frozen=True)
+class Mark:
+    key: str
+    criterion: str
+    given: float | str | None
+    expected: str
+
+    @property
+    def right(self) -> bool:
+        return self.given is not None and meets(self.given, self.expected)
+
+
+def marks(
+    control: Control, answers: Mapping[str, Any], protocol: Protocol, spec: CampaignFile
+) -> Iterator[Mark]:
+    """One for each known answer of a task; where a criterion has parts, for each part."""
+    measured = protocol.measure(
+        own_screen(control), answers, language=spec.language, pretokenized=spec.pretokenized
+    )
+    for key, known in control["expected"].items():
+        for name, expected in known.items():
+            values: list[Any] = [m.value for m in measured if (m.key, m.criterion) == (key, name)]
+            for value in values or [None]:
+                yield Mark(key, name, value, expected)
+
+
+def in_words(value: object, criterion: Criterion) -> str:
+    """An answer, known or given, as a person would say it."""
+    bounds = None if criterion.level == "nominal" else expected_range(value)
+    if bounds is None:
+        return "–" if value is None else str(value)
+    low, high = bounds
+    if low != high:
+        return _("%(low)g to %(high)g") % {"low": low, "high": high}
+    if criterion.level == "binary":
+        return _("Yes") if low else _("No")
+    return f"{round(low, 2):g}"

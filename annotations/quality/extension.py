@@ -1,0 +1,104 @@
+"""Where quality control takes part in collection."""
+
+from collections.abc import Mapping
+from random import Random
+from typing import Any
+
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from annotations.campaigns.models import Campaign
+from annotations.collection.extensions import Extension, Refused
+from annotations.collection.models import Annotator
+from annotations.collection.tasks import LoadedTask, Planned
+from annotations.quality import entry
+from annotations.quality.adjudication import decisions_of
+from annotations.quality.config import LIST_OF_KIND, Quality, quality_of
+from annotations.quality.examples import check_example
+from annotations.quality.mixing import mix_of, with_controls
+from annotations.quality.sections import parse_section
+from annotations.quality.stopping import FAILED_ATTENTION, stop_if_checks_missed
+from evalhub.errors import InputError
+from evalhub.formats.campaign_file import CampaignFile
+from evalhub.planning.controls import share_of
+from evalhub.protocols import Protocol
+
+
+class QualityControl(Extension):
+    def check(self, spec: CampaignFile, protocol: Protocol) -> None:
+        quality = parse_section("quality", Quality, spec.quality)
+        for kind, name in LIST_OF_KIND.items():
+            if quality.examples(kind) and "gold" not in protocol.controls():
+                raise InputError(
+                    _("quality: %(list)s: These questions have no right answers. Remove the list.")
+                    % {"list": name}
+                )
+            for number, example in enumerate(quality.examples(kind), 1):
+                try:
+                    check_example(example, protocol)
+                except InputError as error:
+                    raise InputError(f"quality: {name}.{number}: {error}") from None
+        practice = len(quality.tutorial) + quality.tries * len(quality.qualification)
+        if spec.max_tasks and spec.max_tasks <= practice:
+            raise InputError(
+                _("The tutorial and the test may take %(count)s tasks. Set max_tasks above that.")
+                % {"count": practice}
+            )
+        known = Campaign.objects.filter(slug__in=quality.keep_out).values_list("slug", flat=True)
+        if quality.keep_out and (unknown := set(quality.keep_out) - set(known)):
+            raise InputError(
+                _("quality: keep_out: There is no campaign %(slug)s. Use the name in its address.")
+                % {"slug": min(unknown)}
+            )
+
+    def applies(self, campaign: Campaign) -> bool:
+        return bool(campaign.spec.quality) or campaign.spec.controls != "none"
+
+    def admit(self, campaign: Campaign, external_id: str, cookies: Mapping[str, str]) -> None:
+        if not (slugs := quality_of(campaign).keep_out):
+            return
+        same_person = Q(token__in=[cookies.get(f"annotator-{slug}", "") for slug in slugs])
+        if external_id:
+            same_person |= Q(external_id=external_id)
+        # Only among colleagues: nobody may probe who took part in a stranger's study.
+        colleagues = campaign.memberships.values("user")
+        earlier = Campaign.objects.filter(slug__in=slugs, memberships__user__in=colleagues)
+        if Annotator.objects.filter(same_person, campaign__in=earlier, done__gt=0).exists():
+            raise Refused(
+                _("You took part in an earlier round of this study, so you cannot join this one.")
+            )
+
+    def detour(self, annotator: Annotator) -> str:
+        page = entry.next_page(annotator)
+        return page and reverse(f"quality:{page}", args=[annotator.campaign.slug])
+
+    def prelude(self, annotator: Annotator) -> list[Planned]:
+        stop_if_checks_missed(annotator)
+        return entry.practice_tasks(annotator)
+
+    def control_share(self, campaign: Campaign) -> float:
+        return share_of(mix_of(campaign))
+
+    def mix(self, annotator: Annotator, tasks: list[Planned], rng: Random) -> list[Planned]:
+        return with_controls(annotator, tasks, rng)
+
+    def feedback(
+        self, annotator: Annotator, task: LoadedTask, answers: dict[str, Any]
+    ) -> dict[str, Any] | None:
+        if task.kind == "tutorial":
+            return entry.tutorial_feedback(annotator, task, answers)
+        return entry.qualification_feedback(annotator)
+
+    def ending(self, annotator: Annotator, state: str) -> dict[str, str]:
+        messages = {
+            entry.NO_CONSENT: _("You chose not to take part. Thank you for your time."),
+            entry.SCREENED_OUT: _("This study is not a match for you. Thank you for your time."),
+            FAILED_ATTENTION: _("The study ends here, because you missed its attention checks."),
+        }
+        return {"message": messages[annotator.stopped]} if annotator.stopped in messages else {}
+
+    def report_options(self, campaign: Campaign) -> dict[str, Any]:
+        rows = decisions_of(campaign).order_by("pk").values("output", "criterion", "part", "value")
+        adjudicated = [{**row, "output": str(row["output"])} for row in rows]
+        return {"adjudicated": adjudicated} if adjudicated else {}

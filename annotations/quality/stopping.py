@@ -1,0 +1,61 @@
+"""Stopping careless raters, at planned looks or after missed attention checks."""
+
+from django.db.models import Count, Q
+from django.utils.translation import gettext as _
+
+from annotations.analysis.reports import current_report
+from annotations.campaigns.models import Campaign
+from annotations.collection.annotators import exclude, stop
+from annotations.collection.models import Annotator, Task
+from annotations.collection.tasks import KINDS_WITH_FEEDBACK
+from annotations.database import writing
+from annotations.quality.config import quality_of
+from annotations.quality.entry import results
+from annotations.quality.models import Entry
+from evalhub.planning.controls import planned_looks
+from evalhub.progress import Progress, no_progress
+
+FAILED_ATTENTION = "failed_attention"
+
+
+def stop_if_checks_missed(annotator: Annotator) -> None:
+    most = quality_of(annotator.campaign).stop_after_missed_checks
+    if not most:
+        return
+    missed = results(annotator.campaign, annotator.tasks.filter(kind="attention")).count(False)
+    # Someone whom a researcher has reinstated is not excluded again by a rule.
+    if missed >= most and not annotator.exclusions.exists():
+        stop(annotator, FAILED_ATTENTION)
+        exclude(annotator, _("Missed attention checks: %(count)s.") % {"count": missed})
+
+
+def due_for_a_look(campaign: Campaign) -> list[Annotator]:
+    raters = campaign.annotators.filter(exclusions=None, round="").select_related("entry")
+    # `done` includes practice, so it can only say who is surely not due.
+    maybe = [rater.pk for rater in raters if planned_looks(rater.done) > _looks(rater)]
+    work = Q(tasks__state=Task.State.ANSWERED) & ~Q(tasks__kind__in=KINDS_WITH_FEEDBACK)
+    counted = raters.filter(pk__in=maybe).annotate(work=Count("tasks", filter=work))
+    return [rater for rater in counted if planned_looks(rater.work) > _looks(rater)]
+
+
+def _looks(annotator: Annotator) -> int:
+    return annotator.entry.looks if hasattr(annotator, "entry") else 0
+
+
+def take_looks(campaign: Campaign, progress: Progress = no_progress) -> int:
+    """Look once at each rater who is due, and return how many were stopped."""
+    due = due_for_a_look(campaign)
+    cards = {rater["name"]: rater["card"] for rater in current_report(campaign, progress)["raters"]}
+    stopped = 0
+    for annotator in due:
+        card = cards.get(annotator.name, {"tasks": 0, "enough_to_stop": False})
+        looks = max(_looks(annotator) + 1, planned_looks(card["tasks"]))
+        with writing():
+            if card["enough_to_stop"] and not annotator.exclusions.exists():
+                reason = _(
+                    "Stopped automatically after %(tasks)s tasks: failed the quality checks."
+                )
+                exclude(annotator, reason % card)
+                stopped += 1
+            Entry.objects.update_or_create(annotator=annotator, defaults={"looks": looks})
+    return stopped

@@ -1,0 +1,162 @@
+"""A campaign's quality checks, verdicts, exclusions and adjudication."""
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotations.campaigns.selectors import campaigns_of
+from annotations.collection.annotators import exclude
+from annotations.collection.models import Annotator
+from annotations.crowd.privacy import erase_identity
+from annotations.quality import adjudication
+from annotations.quality.config import MOST_EXAMPLES
+from annotations.quality.promotion import start_promotion
+from annotations.quality.sections import change_settings
+from annotations.quality.verdicts import readmit, standings
+from annotations.studio.api.base import CampaignApi
+from annotations.studio.api.library import JobSerializer, started
+
+
+class ChecksSerializer(serializers.Serializer):
+    controls = serializers.ChoiceField(["none", "standard"], required=False)
+    max_tasks = serializers.IntegerField(min_value=1, required=False, allow_null=True)
+    quality = serializers.DictField(
+        required=False, allow_null=True, help_text="As in a campaign file."
+    )
+
+
+class SettingsApi(CampaignApi):
+    """Some top-level keys of the campaign file. A PUT replaces those that it names."""
+
+    shape: type[serializers.Serializer]
+
+    def get(self, request: Request, slug: str) -> Response:
+        return Response(self.shape(self.campaign.spec).data)
+
+    def put(self, request: Request, slug: str) -> Response:
+        change_settings(self.campaign, self.given(self.shape), self.user)
+        return self.get(request, slug)
+
+
+@extend_schema(methods=["GET"], operation_id="checks", responses=ChecksSerializer)
+@extend_schema(
+    methods=["PUT"], operation_id="checks_set", request=ChecksSerializer, responses=ChecksSerializer
+)
+class Checks(SettingsApi):
+    shape = ChecksSerializer
+
+
+class VerdictSerializer(serializers.Serializer):
+    name = serializers.CharField(source="annotator.name")
+    excluded = serializers.BooleanField(source="annotator.excluded")
+    passed = serializers.BooleanField(allow_null=True)
+    card = serializers.DictField(allow_null=True)
+
+
+class VerdictsSerializer(serializers.Serializer):
+    current = serializers.BooleanField(help_text="If false, ask again: a job is catching up.")
+    raters = VerdictSerializer(many=True)
+
+
+class Verdicts(CampaignApi):
+    @extend_schema(operation_id="verdicts", responses=VerdictsSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        raters, job = standings(self.campaign)
+        return Response(VerdictsSerializer({"current": job is None, "raters": raters}).data)
+
+
+class RaterNameSerializer(serializers.Serializer):
+    rater = serializers.CharField(max_length=200)
+
+
+class ExclusionSerializer(RaterNameSerializer):
+    reason = serializers.CharField(max_length=1000)
+
+
+class RaterApi(CampaignApi):
+    def annotator(self) -> Annotator:
+        name = self.given(RaterNameSerializer)["rater"]
+        return get_object_or_404(self.campaign.annotators, name=name)
+
+
+class Exclusions(RaterApi):
+    @extend_schema(operation_id="rater_exclude", request=ExclusionSerializer, responses={204: None})
+    def post(self, request: Request, slug: str) -> Response:
+        """Stop counting a rater's judgments, and offer their tasks to others."""
+        exclude(self.annotator(), self.given(ExclusionSerializer)["reason"], self.user)
+        return Response(status=204)
+
+
+class Reinstatements(RaterApi):
+    @extend_schema(
+        operation_id="rater_reinstate", request=RaterNameSerializer, responses={204: None}
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        readmit(self.annotator(), self.user)
+        return Response(status=204)
+
+
+class Erasures(RaterApi):
+    @extend_schema(
+        operation_id="rater_erase", request=RaterNameSerializer, responses=RaterNameSerializer
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Erase who a rater is, for good. The reply has the new name of their judgments."""
+        return Response({"rater": erase_identity(self.annotator(), self.user)})
+
+
+class PromotionSerializer(serializers.Serializer):
+    pilot = serializers.SlugField()
+    kind = serializers.ChoiceField(["gold", "qualification", "tutorial"], default="gold")
+    count = serializers.IntegerField(min_value=1, max_value=MOST_EXAMPLES, default=10)
+
+
+class Promotions(CampaignApi):
+    @extend_schema(
+        operation_id="promote", request=PromotionSerializer, responses={202: JobSerializer}
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Add the items on which a pilot's raters agreed. The job's result has `added`."""
+        given = self.given(PromotionSerializer)
+        pilot = get_object_or_404(campaigns_of(self.user), slug=given["pilot"])
+        return started(
+            start_promotion(self.campaign, pilot, given["kind"], given["count"], self.user)
+        )
+
+
+class DecisionSerializer(serializers.Serializer):
+    output = serializers.IntegerField(min_value=1, help_text="The export's `output`.")
+    part = serializers.CharField(default="", allow_blank=True)
+    values = serializers.DictField(help_text="By criterion; null takes a decision back.")
+
+
+class DisputeSerializer(serializers.Serializer):
+    output = serializers.IntegerField()
+    part = serializers.CharField(allow_blank=True)
+    item = serializers.CharField(source="stored.item.key")
+    text = serializers.CharField(source="stored.text", allow_blank=True)
+    votes = serializers.DictField(help_text="The counted answers, by criterion.")
+    flags = serializers.ListField(child=serializers.CharField(allow_blank=True))
+
+
+class QueueSerializer(serializers.Serializer):
+    current = serializers.BooleanField(help_text="If false, ask again: a job is catching up.")
+    queue = DisputeSerializer(many=True)
+
+
+class Adjudications(CampaignApi):
+    @extend_schema(operation_id="adjudication_queue", responses=QueueSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        """Flagged outputs, then the most disputed ones, without those already decided."""
+        queue, job = adjudication.open_disputes(self.campaign)
+        return Response(QueueSerializer({"current": job.state == "done", "queue": queue}).data)
+
+    @extend_schema(operation_id="adjudicate", request=DecisionSerializer, responses={204: None})
+    def post(self, request: Request, slug: str) -> Response:
+        given = self.given(DecisionSerializer)
+        adjudication.decide(
+            self.campaign, given["output"], given["part"], given["values"], self.user
+        )
+        return Response(status=204)

@@ -1,0 +1,94 @@
+"""The forms for a campaign's panel and pay."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from annotations.campaigns.models import Campaign
+from annotations.crowd.config import panel_of, pay_of
+from annotations.crowd.panels import OUTCOMES
+from annotations.crowd.pay import STATUSES
+from annotations.studio.forms.quality import text_area
+
+
+def _money(label: Any, help_text: Any = "") -> forms.DecimalField:
+    return forms.DecimalField(label=label, help_text=help_text, min_value=0, required=False)
+
+
+class PanelForm(forms.Form):
+    provider = forms.ChoiceField(
+        label=_("Where people come from"),
+        choices={"": _("No panel"), "prolific": "Prolific", "generic": _("Another panel")},
+        required=False,
+    )
+    id_parameter = forms.CharField(
+        label=_("Id parameter"),
+        help_text=_("For another panel: the name under which its link carries a person's id."),
+        required=False,
+    )
+
+    def __init__(self, campaign: Campaign, data: Any = None) -> None:
+        panel = panel_of(campaign)
+        initial = panel.model_dump() if panel else {}
+        super().__init__(data, initial=initial)
+        for outcome in OUTCOMES:
+            for name in ("codes", "redirects"):
+                self.fields[f"{name}_{outcome}"] = forms.CharField(
+                    label=_("Code") if name == "codes" else _("Return address"),
+                    initial=initial.get(name, {}).get(outcome),
+                    required=False,
+                )
+
+    def outcomes(self) -> list[tuple[Any, forms.BoundField, forms.BoundField]]:
+        return [(STATUSES[one], self[f"codes_{one}"], self[f"redirects_{one}"]) for one in OUTCOMES]
+
+    def section(self) -> dict[str, Any] | None:
+        given = self.cleaned_data
+        section = {name: given[name] for name in ("provider", "id_parameter")}
+        for name in ("codes", "redirects"):
+            section[name] = {one: value for one in OUTCOMES if (value := given[f"{name}_{one}"])}
+        return (
+            {name: value for name, value in section.items() if value} if given["provider"] else None
+        )
+
+
+class PayForm(forms.Form):
+    currency = forms.CharField(label=_("Currency"), max_length=3)
+    reward = _money(_("Reward for completing"))
+    per_task = _money(_("Pay for each task"))
+    per_hour = _money(_("Pay for each hour"))
+    minimum_per_hour = _money(_("Lowest fair hourly rate"))
+    fee = _money(_("The panel's fee (%)"))
+
+    def __init__(self, campaign: Campaign, data: Any = None) -> None:
+        pay = pay_of(campaign)
+        initial = pay.model_dump() | {"fee": float(pay.fee * 100)}
+        super().__init__(data, initial={name: value or None for name, value in initial.items()})
+
+    def section(self) -> dict[str, Any]:
+        amounts = {name: value for name, value in self.cleaned_data.items() if value is not None}
+        currency = amounts.pop("currency").upper()
+        if "fee" in amounts:
+            amounts["fee"] /= 100
+        return {"currency": currency} | {name: float(value) for name, value in amounts.items()}
+
+
+class KeyForm(forms.Form):
+    key = forms.CharField(
+        label=_("API key"),
+        help_text=_("It is never shown again. Saving an empty field removes it."),
+        widget=forms.PasswordInput({"autocomplete": "off"}),
+        max_length=500,
+        required=False,
+    )
+
+
+class StudyForm(forms.Form):
+    study_id = forms.SlugField(label=_("Study id"), max_length=200, required=False)
+
+
+class DraftForm(forms.Form):
+    description = text_area(_("Description for participants"), required=True, max_length=20_000)
+    places = forms.IntegerField(label=_("Participants"), min_value=1, max_value=100_000)
+    minutes = forms.IntegerField(label=_("Minutes for each"), min_value=1, max_value=1440)

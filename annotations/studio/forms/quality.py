@@ -1,0 +1,181 @@
+"""The forms behind a campaign's quality checks."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from annotations.campaigns.models import Campaign
+from annotations.campaigns.selectors import campaigns_of
+from annotations.quality.config import MOST_EXAMPLES, quality_of
+from annotations.quality.examples import labels_of, markable_criteria
+from evalhub.criteria import Criterion
+
+KINDS = {
+    "tutorial": _("Tutorial"),
+    "qualification": _("Qualification test"),
+    "gold": _("Known answers"),
+    "attention": _("Attention checks"),
+}
+
+
+def text_area(label: Any, rows: int = 3, **options: Any) -> forms.CharField:
+    widget = forms.Textarea({"rows": rows, "dir": "auto"})
+    return forms.CharField(label=label, widget=widget, **{"required": False, **options})
+
+
+class ChecksForm(forms.Form):
+    consent = text_area(
+        _("Consent text"), 4, help_text=_("Markdown. Leave it empty for no consent page.")
+    )
+    controls = forms.BooleanField(
+        label=_("Mix in degraded outputs, repeats and references"),
+        help_text=_("Made automatically. Controls take at most a fifth of anyone's tasks."),
+        required=False,
+    )
+    stop_failing = forms.BooleanField(
+        label=_("Stop and exclude clearly careless raters automatically"),
+        help_text=_("Checked after 25, 50, 75 and 100 tasks, then every 50. You can undo it."),
+        required=False,
+    )
+    max_tasks = forms.IntegerField(
+        label=_("Most tasks for each person"), min_value=1, required=False
+    )
+    pass_mark = forms.FloatField(label=_("Pass mark of the test (%)"), min_value=1, max_value=100)
+    tries = forms.IntegerField(label=_("Tries at the test"), min_value=1, max_value=5)
+    stop_after_missed_checks = forms.IntegerField(
+        label=_("Stop after missed attention checks"), min_value=1, required=False
+    )
+    keep_out = forms.MultipleChoiceField(
+        label=_("Keep out people who took part in"),
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
+
+    def __init__(self, campaign: Campaign, user: User, data: Any = None) -> None:
+        quality, spec = quality_of(campaign), campaign.spec
+        initial = {name: getattr(quality, name, None) for name in self.base_fields}
+        initial["pass_mark"] = f"{quality.pass_mark * 100:g}"
+        initial |= {"controls": spec.controls == "standard", "max_tasks": spec.max_tasks}
+        super().__init__(data, initial=initial)
+        self.campaign = campaign
+        others = dict(campaigns_of(user).exclude(pk=campaign.pk).values_list("slug", "title"))
+        choices = {slug: slug for slug in quality.keep_out} | others
+        self.fields["keep_out"].choices = choices  # type: ignore[attr-defined]
+
+    def settings(self) -> dict[str, Any]:
+        own = dict(self.cleaned_data)
+        own["pass_mark"] /= 100
+        return {
+            "controls": "standard" if own.pop("controls") else "none",
+            "max_tasks": own.pop("max_tasks"),
+            "quality": (self.campaign.spec.quality or {}) | own,
+        }
+
+
+class BackgroundQuestionForm(forms.Form):
+    prompt = forms.CharField(label=_("Question"), max_length=1000)
+    options = text_area(
+        _("Options"), help_text=_("One a line. Without any, people type an answer.")
+    )
+    accept = text_area(
+        _("Accepted options"), 2, help_text=_("If you list any, other answers screen people out.")
+    )
+    required = forms.BooleanField(label=_("An answer is required"), required=False)
+
+    def entry(self, campaign: Campaign) -> dict[str, Any]:
+        question = dict(self.cleaned_data)
+        for name in ("options", "accept"):
+            question[name] = [line.strip() for line in question[name].splitlines() if line.strip()]
+        name = "_".join(re.findall(r"\w+", question["prompt"].lower()))[:40] or "question"
+        while any(one.name == name for one in quality_of(campaign).background):
+            name += "_"
+        return {"name": name, **{key: value for key, value in question.items() if value}}
+
+
+def answer_field(campaign: Campaign, criterion: Criterion, *, ranges: bool) -> forms.Field:
+    options: dict[str, Any] = {
+        "label": gettext(criterion.label or criterion.name),
+        "required": False,
+    }
+    if criterion.level == "nominal":
+        labels = ["", *labels_of(campaign.protocol, criterion)]
+        return forms.ChoiceField(choices={label: label for label in labels}, **options)
+    if criterion.level == "binary":
+        return forms.ChoiceField(choices={"": "", "1": _("Yes"), "0": _("No")}, **options)
+    if not ranges:
+        number = forms.FloatField if criterion.level == "interval" else forms.IntegerField
+        limits: dict[str, Any] = {"min_value": criterion.minimum, "max_value": criterion.maximum}
+        return number(**limits, **options)
+    if criterion.level == "rank":
+        return forms.CharField(help_text=_("1 is best."), max_length=40, **options)
+    high = criterion.maximum or 5
+    span = f"{high - (high - (criterion.minimum or 0)) / 4:g}..{high:g}"
+    hint = gettext("A number, or a range such as %(range)s.") % {"range": span}
+    return forms.CharField(help_text=hint, max_length=40, **options)
+
+
+class ExampleForm(forms.Form):
+    def __init__(self, campaign: Campaign, kind: str, data: Any = None) -> None:
+        super().__init__(data)
+        protocol = campaign.protocol
+        self.criteria = markable_criteria(protocol)
+        self.numbers = range(1, protocol.outputs_per_screen + 1)
+        if "source" in protocol.show:
+            self.fields["source"] = text_area(gettext(protocol.source_label))
+        self.fields["reference"] = text_area(
+            _("Reference"), 2, required="reference" in protocol.show
+        )
+        for number in self.numbers:
+            label = gettext(protocol.output_label) + f" {number}" * (len(self.numbers) > 1)
+            needed = number <= protocol.min_outputs_per_screen
+            self.fields[f"output{number}"] = text_area(label, required=needed)
+            for place, criterion in enumerate(self.criteria.values()):
+                field = answer_field(campaign, criterion, ranges=True)
+                field.label = gettext("Right answer: %(question)s") % {"question": field.label}
+                self.fields[f"answer{number}_{place}"] = field
+        if kind == "tutorial":
+            self.fields["explanation"] = text_area(_("Explanation, shown after the answer"))
+
+    def entry(self, campaign: Campaign) -> dict[str, Any]:
+        given = self.cleaned_data
+        numbers = [number for number in self.numbers if given[f"output{number}"]]
+        answers = {
+            name: [given[f"answer{number}_{place}"] for number in numbers]
+            for place, name in enumerate(self.criteria)
+        }
+        return {
+            **{
+                name: given[name]
+                for name in ("source", "reference", "explanation")
+                if given.get(name)
+            },
+            "outputs": [given[f"output{number}"] for number in numbers],
+            "answer": {
+                name: own if own[1:] else own[0] for name, own in answers.items() if any(own)
+            },
+        }
+
+    def clean(self) -> None:
+        if not any(value for name, value in self.cleaned_data.items() if name.startswith("answer")):
+            raise forms.ValidationError(_("Give the right answer to at least one question."))
+
+
+class PromotionForm(forms.Form):
+    pilot = forms.ModelChoiceField(
+        Campaign.objects.none(), label=_("Pilot campaign"), to_field_name="slug"
+    )
+    kind = forms.ChoiceField(
+        label=_("Add to"),
+        choices={kind: KINDS[kind] for kind in ("gold", "qualification", "tutorial")},
+    )
+    count = forms.IntegerField(
+        label=_("How many"), min_value=1, max_value=MOST_EXAMPLES, initial=10
+    )
+
+    def __init__(self, user: User, data: Any = None) -> None:
+        super().__init__(data)
+        self.fields["pilot"].queryset = campaigns_of(user)  # type: ignore[attr-defined]

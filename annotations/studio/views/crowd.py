@@ -1,0 +1,164 @@
+"""A campaign's panel, and what its participants are owed."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.decorators import method_decorator
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+
+from annotations.collection.links import join_url
+from annotations.crowd import pay, prolific
+from annotations.crowd.accounts import account_of
+from annotations.crowd.config import panel_of, pay_of
+from annotations.crowd.panels import codes_of, link_for
+from annotations.quality.sections import change_settings
+from annotations.studio.access import Role
+from annotations.studio.forms.crowd import DraftForm, KeyForm, PanelForm, PayForm, StudyForm
+from annotations.studio.views.base import CampaignPage
+from evalhub.errors import InputError
+from evalhub.formats.export import write_table
+
+
+class CrowdPage(CampaignPage):
+    tab = "crowd"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(panel=panel_of(self.campaign), **kwargs)
+
+    def back(self, message: str = "") -> HttpResponse:
+        super().back(message)
+        return redirect(self.request.path)
+
+
+class Payments(CrowdPage):
+    template_name = "crowd/payments.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        sheet = pay.payments(self.campaign)
+        costs = pay.costs(self.campaign, sheet)
+        return super().get_context_data(
+            sheet=sheet, costs=costs, form=PayForm(self.campaign), **kwargs
+        )
+
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        form = PayForm(self.campaign, request.POST)
+        if not form.is_valid():
+            return self.show(form=form)
+        change_settings(self.campaign, {"pay": form.section()}, self.user)
+        return self.back(_("Saved."))
+
+
+class Sheet(CampaignPage):
+    tab = "crowd"
+    read_role = Role.EDITOR
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        panel_ids = "panel_ids" in request.GET
+        columns, rows = pay.export_sheet(self.campaign, self.user, panel_ids=panel_ids)
+        name = content_disposition_header(True, f"{self.campaign.slug}-payments.csv")
+        headers = {"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": name}
+        return HttpResponse(write_table(rows, columns), headers=headers)
+
+
+class Bonuses(CrowdPage):
+    template_name = "crowd/bonuses.html"
+    read_role = Role.EDITOR
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        due = pay.bonuses_due(self.campaign)
+        return super().get_context_data(
+            due=due,
+            lines=pay.bonus_list(due),
+            total=sum(one.bonus_due for one in due),
+            currency=pay_of(self.campaign).currency,
+            **kwargs,
+        )
+
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        amount = forms.DecimalField(min_value=0, max_digits=12, decimal_places=2)
+        try:
+            paid = zip(request.POST.getlist("rater"), request.POST.getlist("bonus"), strict=True)
+            totals = {name: amount.clean(bonus) for name, bonus in paid}
+        except (ValueError, forms.ValidationError):
+            raise InputError(_("The list has changed. Open it again.")) from None
+        pay.mark_bonuses_paid(self.campaign, totals, self.user)
+        return self.back(_("These bonuses are marked as paid."))
+
+
+class Panel(CrowdPage):
+    template_name = "crowd/panel.html"
+    read_role = Role.EDITOR
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        if panel := panel_of(self.campaign):
+            codes = codes_of(self.campaign, panel)
+            kwargs["codes"] = [(pay.STATUSES[outcome], code) for outcome, code in codes.items()]
+            kwargs["link"] = link_for(panel, join_url(self.campaign, self.request))
+        return super().get_context_data(form=PanelForm(self.campaign), **kwargs)
+
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        form = PanelForm(self.campaign, request.POST)
+        if form.is_valid():
+            try:
+                change_settings(self.campaign, {"panel": form.section()}, self.user)
+                return self.back(_("Saved."))
+            except InputError as error:
+                form.add_error(None, str(error))
+        return self.show(form=form)
+
+
+@method_decorator(sensitive_post_parameters("key"), name="dispatch")
+class Prolific(CrowdPage):
+    template_name = "crowd/prolific.html"
+    read_role = Role.EDITOR
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        account = account_of(self.campaign)
+        # Prolific is called only when the researcher asks.
+        if "submissions" in self.request.GET:
+            try:
+                kwargs["reviews"] = prolific.reviews(self.campaign)
+            except InputError as error:
+                messages.error(self.request, str(error))
+        return super().get_context_data(
+            enabled=bool(settings.EVALHUB_PROLIFIC_API),
+            has_key=bool(account.key),
+            study_id=account.study_id,
+            key_form=KeyForm(),
+            study_form=StudyForm(initial={"study_id": account.study_id}),
+            draft_form=DraftForm(),
+            **kwargs,
+        )
+
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        action = request.POST.get("action", "")
+        if action == "approve":
+            return self._approve(request.POST.getlist("submission"))
+        form = {"key": KeyForm, "study": StudyForm}.get(action, DraftForm)(request.POST)
+        if not form.is_valid():
+            return self.show(**{f"{action}_form": form})
+        if action == "key":
+            prolific.set_key(self.campaign, form.cleaned_data["key"], self.user)
+        elif action == "study":
+            prolific.link_study(self.campaign, form.cleaned_data["study_id"], self.user)
+        else:
+            link = join_url(self.campaign, request)
+            prolific.create_draft(self.campaign, self.user, join_url=link, **form.cleaned_data)
+            return self.back(_("The draft is on Prolific. Check it there, and publish it."))
+        return self.back(_("Saved."))
+
+    def _approve(self, submission_ids: list[str]) -> HttpResponse:
+        approval = prolific.approve(self.campaign, submission_ids, self.user)
+        if approval.unconfirmed:
+            warning = _("%(problem)s Not confirmed: %(count)s. It is safe to try those again.")
+            values = {"problem": approval.error, "count": len(approval.unconfirmed)}
+            messages.warning(self.request, warning % values)
+        return self.back(
+            _("Approvals that Prolific accepted: %(count)s.") % {"count": len(approval.accepted)}
+        )

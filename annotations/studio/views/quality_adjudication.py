@@ -1,0 +1,85 @@
+"""The queue in which a member sets gold answers."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from annotations.quality import adjudication
+from annotations.quality.examples import in_words
+from annotations.studio.forms.quality import answer_field
+from annotations.studio.views.base import CampaignPage
+from evalhub.errors import InputError
+
+_SHOWN = 20
+_MOST_DECISIONS_SHOWN = 200
+
+
+class DecisionForm(forms.Form):
+    output = forms.IntegerField(widget=forms.HiddenInput)
+    part = forms.CharField(widget=forms.HiddenInput, required=False)
+
+
+class Adjudicate(CampaignPage):
+    template_name = "quality/adjudication.html"
+    tab = "quality"
+
+    def back(self, message: str = "") -> HttpResponse:
+        super().back(message)
+        return redirect("studio:adjudication", self.campaign.slug)
+
+    def form(self, **options: Any) -> DecisionForm:
+        form = DecisionForm(**options)
+        for name, criterion in adjudication.decidable_criteria(self.campaign).items():
+            form.fields[f"gold:{name}"] = answer_field(self.campaign, criterion, ranges=False)
+        return form
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        campaign, criteria = self.campaign, adjudication.decidable_criteria(self.campaign)
+        disputes, job = adjudication.open_disputes(campaign)
+        queue = [
+            {
+                "output": (output := one["stored"]),
+                "context": [*output.item.context, *output.context],
+                "part": adjudication.parts_of(campaign, output).get(one["part"]),
+                "comments": one["flags"],
+                "votes": [
+                    (_(criteria[name].label or name), [in_words(v, criteria[name]) for v in given])
+                    for name, given in one["votes"].items()
+                ],
+                "form": self.form(initial=one, auto_id=f"q{number}-%s"),
+            }
+            for number, one in enumerate(disputes[:_SHOWN])
+        ]
+        decisions = adjudication.decisions_of(campaign).select_related("output__item", "user")
+        return super().get_context_data(
+            queue=queue,
+            waiting=len(disputes),
+            job=job,
+            can_decide=bool(criteria) and self.can_edit,
+            decidable=bool(criteria),
+            decisions=[
+                (one, in_words(one.value, criteria[one.criterion]))
+                for one in decisions.order_by("-time")[:_MOST_DECISIONS_SHOWN]
+            ],
+            **kwargs,
+        )
+
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        form = self.form(data=request.POST)
+        if not form.is_valid():
+            raise InputError(" ".join(str(one) for own in form.errors.values() for one in own))
+        given = form.cleaned_data
+        values = {
+            name.removeprefix("gold:"): value
+            for name, value in given.items()
+            if name.startswith("gold:") and value not in (None, "")
+        }
+        if undone := request.POST.get("undo"):
+            values = {undone: None}
+        adjudication.decide(self.campaign, given["output"], given["part"], values, self.user)
+        return self.back(
+            _("The decision is taken back.") if undone else _("The gold answer is set.")
+        )

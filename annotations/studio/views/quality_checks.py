@@ -1,0 +1,105 @@
+"""Setting up what comes before the work, and the checks during it."""
+
+from typing import Any
+
+import yaml
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from annotations.jobs.services import latest_job
+from annotations.quality.config import LIST_OF_KIND, change_quality, quality_of, written
+from annotations.quality.promotion import promotion_key, start_promotion
+from annotations.quality.sections import change_settings
+from annotations.studio.access import Role
+from annotations.studio.forms.quality import (
+    KINDS,
+    BackgroundQuestionForm,
+    ChecksForm,
+    ExampleForm,
+    PromotionForm,
+)
+from annotations.studio.views.base import CampaignPage
+from evalhub.errors import InputError
+
+
+class ChecksPage(CampaignPage):
+    tab = "quality"
+
+    def back(self, message: str = "") -> HttpResponse:
+        super().back(message)
+        return redirect("studio:checks", self.campaign.slug)
+
+
+class Checks(ChecksPage):
+    template_name = "quality/checks.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        campaign, quality = self.campaign, quality_of(self.campaign)
+        section = {"quality": quality.model_dump(mode="json", exclude_defaults=True)}
+        return super().get_context_data(
+            form=ChecksForm(campaign, self.user),
+            promotion=PromotionForm(self.user),
+            job=latest_job(promotion_key(campaign)),
+            background=quality.background,
+            takes_examples="gold" in campaign.protocol.controls(),
+            takes_controls="repeat" in campaign.protocol.controls(),
+            lists=[(kind, title, quality.examples(kind)) for kind, title in KINDS.items()],
+            as_yaml=yaml.safe_dump(section, allow_unicode=True, sort_keys=False),
+            **kwargs,
+        )
+
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        if "remove" in request.POST:
+            return self._remove(*request.POST["remove"].partition(":")[::2])
+        if "pilot" in request.POST:
+            promotion = PromotionForm(self.user, request.POST)
+            if not promotion.is_valid():
+                return self.show(promotion=promotion)
+            start_promotion(self.campaign, user=self.user, **promotion.cleaned_data)
+            return self.back()
+        form = ChecksForm(self.campaign, self.user, request.POST)
+        if not form.is_valid():
+            return self.show(form=form)
+        change_settings(self.campaign, form.settings(), self.user)
+        return self.back(_("Saved."))
+
+    def _remove(self, kind: str, number: str) -> HttpResponse:
+        name = LIST_OF_KIND.get(kind, "background")
+        entries = written(self.campaign, name)
+        # By its number alone, a second click would remove the next one.
+        if self.request.POST.get("version") != self.campaign.version or not number.isdecimal():
+            raise InputError(_("The settings have changed meanwhile. Please try again."))
+        del entries[int(number) : int(number) + 1]
+        change_quality(self.campaign, self.user, **{name: entries})
+        return self.back(_("Removed."))
+
+
+class NewCheck(ChecksPage):
+    """Adds an example of one kind, or a background question."""
+
+    template_name = "quality/new_check.html"
+    read_role = Role.EDITOR
+
+    def form(self, kind: str, data: Any = None) -> BackgroundQuestionForm | ExampleForm:
+        if kind == "background":
+            return BackgroundQuestionForm(data)
+        if kind not in KINDS:
+            raise Http404
+        return ExampleForm(self.campaign, kind, data)
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        kind = kwargs["kind"]
+        title = KINDS.get(kind, _("Background questions"))
+        return super().get_context_data(form=self.form(kind), title=title, **kwargs)
+
+    def post(self, request: HttpRequest, slug: str, kind: str) -> HttpResponse:
+        form, name = self.form(kind, request.POST), LIST_OF_KIND.get(kind, kind)
+        if form.is_valid():
+            entries = [*written(self.campaign, name), form.entry(self.campaign)]
+            try:
+                change_quality(self.campaign, self.user, **{name: entries})
+                return self.back(_("Added."))
+            except InputError as error:
+                form.add_error(None, str(error))
+        return self.show(form=form)
