@@ -8,11 +8,12 @@ from itertools import chain
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.cache import cache
 from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import get_language, gettext_noop
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop
 
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import log
@@ -24,11 +25,13 @@ REPORT_FORMATS = ("json", "html", "tex", "svg", "pdf", "txt")
 COMBINED_FORMATS = ("json", "tex", "txt")
 
 
-def report_html(data: dict[str, Any]) -> SafeString:
+def report_html(data: dict[str, Any], version: str) -> SafeString:
+    """Plots take a while to draw, so each `version` of a report is drawn once a language."""
     from evalhub.report.model import Report
     from evalhub.report.render import render_fragment
 
-    return mark_safe(render_fragment(Report.from_dict(data)))
+    key = f"report:{version}:{get_language()}"
+    return mark_safe(str(cache.get_or_set(key, lambda: render_fragment(Report.from_dict(data)))))
 
 
 def combined(reports: dict[str, dict[str, Any]], format: str) -> str:

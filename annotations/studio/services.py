@@ -7,8 +7,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext_noop
 
-from annotations.campaigns.models import Campaign
-from annotations.campaigns.services import log
+from annotations.campaigns.models import Campaign, new_secret
+from annotations.campaigns.services import log, touch
 from annotations.collection.annotators import invite
 from annotations.collection.links import public_url
 from annotations.collection.models import Annotator
@@ -23,6 +23,12 @@ def hand_out_links(
     annotators = invite(campaign, names, unnamed)
     log(campaign, user, gettext_noop("Made personal links"), str(len(annotators)))
     return annotators
+
+
+def replace_open_link(campaign: Campaign, user: User) -> None:
+    """Those who have joined keep working; the old link admits nobody new."""
+    touch(campaign, join_code=new_secret())
+    log(campaign, user, gettext_noop("Replaced the open link"))
 
 
 def invitation_url(secret: str, request: HttpRequest) -> str:

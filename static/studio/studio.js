@@ -1,4 +1,5 @@
-// What any researcher's page may ask for with an attribute: data-copy, data-confirm, data-refresh.
+// What any researcher's page may ask for with an attribute: data-copy, data-confirm, data-more
+// and data-refresh.
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-copy]");
@@ -15,6 +16,16 @@ document.addEventListener("click", (event) => {
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+});
+
+// A file dialog picks from one folder, and systems often have a folder each.
+document.addEventListener("change", ({ target }) => {
+  if (!target.dataset.more || target.nextElementSibling?.dataset.more) return;
+  const another = target.cloneNode();
+  another.value = "";
+  another.removeAttribute("id");
+  another.setAttribute("aria-label", target.dataset.more);
+  target.after(another);
 });
 
 // An element with an id and data-refresh="SECONDS" is kept current from the page's own address, or

@@ -3,6 +3,7 @@
 import pkgutil
 from importlib import import_module
 
+import lxml.html
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
@@ -88,3 +89,14 @@ class World:
                 values = {"slug": self.campaign.slug, **given, **given.get(name, {})}
                 found[name] = reverse(name, kwargs={key: values[key] for key in parameters[name]})
         return found
+
+
+def filled_in(page, having):
+    """What a browser would send from the page's first form with a control named `having`."""
+    form = lxml.html.fromstring(page.text).xpath(f"//form[.//*[@name='{having}']]")[0]
+    for template in form.xpath(".//template"):
+        template.drop_tree()
+    values = {}
+    for name, value in form.form_values():
+        values.setdefault(name, []).append((value or "").replace("\n", "\r\n").removeprefix("\r\n"))
+    return values

@@ -23,7 +23,7 @@ from annotations.studio.changes import Change
 from annotations.studio.forms.campaign import MOST_LINKS_AT_ONCE
 from annotations.studio.previews import stored_task
 from annotations.studio.selectors import listed_campaigns
-from annotations.studio.services import SETTABLE_STATES
+from annotations.studio.services import SETTABLE_STATES, replace_open_link
 from annotations.studio.uploads import Upload
 from evalhub.formats import limits
 
@@ -133,6 +133,14 @@ class State(CampaignApi):
     def put(self, request: Request, slug: str) -> Response:
         """Open, pause or close. `closing` lets people finish the tasks that they hold."""
         set_state(self.campaign, Campaign.State(self.given(StateSerializer)["state"]), self.user)
+        return _detail(self)
+
+
+class OpenLink(CampaignApi):
+    @extend_schema(operation_id="campaign_link", request=None, responses=CampaignDetailSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Replace the open link, so that the old one admits nobody."""
+        replace_open_link(self.campaign, self.user)
         return _detail(self)
 
 

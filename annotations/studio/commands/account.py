@@ -3,10 +3,10 @@
 import argparse
 import sys
 
-from django.conf import settings
 from django.contrib.auth.models import User
 
 from annotations.accounts import services
+from annotations.collection.links import public_url
 from evalhub.errors import InputError
 
 
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--email", help="set the address for password resets")
     parser.add_argument(
         "--public-url",
-        default=settings.EVALHUB_PUBLIC_URL or "http://127.0.0.1:8000",
+        default=public_url(),
         help="the server's address, for the link (default: %(default)s)",
     )
     action = parser.add_mutually_exclusive_group()

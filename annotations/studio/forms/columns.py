@@ -1,17 +1,13 @@
 """Saying what the columns of an uploaded table hold."""
 
-from itertools import islice
+from dataclasses import asdict
 from typing import Any, Literal
 
 from django import forms
-from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from annotations.studio.uploads import Upload
-from evalhub.formats.campaign_file import ITEM_ROLES
-from evalhub.formats.cells import as_text
-from evalhub.formats.items.rows import item_columns
-from evalhub.formats.table import read_table
+from evalhub.formats.preview import preview_table
 
 _LABELS = {
     "item": _("Item id"),
@@ -27,32 +23,19 @@ _LABELS = {
     "video": _("Video"),
     "pair": _("Language pair"),
     "rater": _("Rater"),
-    "value": _("Score or label"),
+    "value": _("Scores or labels"),
     "criterion": _("Criterion"),
 }
 _USUAL = {
     "items": ("item", "system", "output", "source"),
     "judgments": ("item", "system", "rater", "value"),
 }
-_MOST_COLUMNS_SHOWN = 40
 
 
 def table_sample(upload: Upload, name: str, kind: Literal["items", "judgments"]) -> dict[str, Any]:
     """A table's first rows and the roles found for its columns, as JSON."""
-    preview = read_table(upload.files / name)
-    return {
-        "name": name,
-        "kind": kind,
-        "columns": list(preview.columns),
-        "shown": list(preview.columns[:_MOST_COLUMNS_SHOWN]),
-        "rows": [
-            [Truncator(as_text(cell)).chars(90) for cell in row[:_MOST_COLUMNS_SHOWN]]
-            for _line, row in islice(preview.rows(), 4)
-        ],
-        "roles": item_columns(preview, {}) if kind == "items" else {},
-        "choices": list(ITEM_ROLES if kind == "items" else _USUAL[kind]),
-        "problem": "",
-    }
+    preview = asdict(preview_table(upload.files / name, kind))
+    return upload.without_folder({**preview, "name": name, "kind": kind})
 
 
 class ColumnsForm(forms.Form):
@@ -73,6 +56,14 @@ class ColumnsForm(forms.Form):
                 initial=found,
                 required=False,
             )
+        if "value" in self.fields:
+            self.fields["value"] = forms.MultipleChoiceField(
+                label=_LABELS["value"],
+                choices=columns,
+                initial=table["values"],
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+            )
 
     def _matters(self, field: forms.BoundField) -> bool:
         return field.name in _USUAL[self.table["kind"]] or bool(field.value())
@@ -83,8 +74,8 @@ class ColumnsForm(forms.Form):
     def other_fields(self) -> list[forms.BoundField]:
         return [field for field in self if not self._matters(field)]
 
-    def chosen(self) -> dict[str, str]:
+    def chosen(self) -> dict[str, Any]:
         """Only what differs from what was found, since other tables may use other names."""
-        found = self.table["roles"]
+        found = self.table["roles"] | {"value": self.table["values"]}
         given = self.cleaned_data.items()
         return {role: name for role, name in given if name and name != found.get(role)}

@@ -31,6 +31,7 @@ class TextFilesForm(forms.Form):
 
     outputs = SeveralFiles(
         label=gettext_lazy("System outputs"),
+        widget=_SeveralFilesInput({"data-more": gettext_lazy("More outputs, from another folder")}),
         required=False,
         help_text=gettext_lazy(
             "A text file or a table for each system, or one table with all of them. "

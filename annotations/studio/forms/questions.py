@@ -17,7 +17,6 @@ class QuestionForm(forms.Form):
     )
     type = forms.ChoiceField(
         label=gettext_lazy("Answer"),
-        initial="scale",
         choices=[
             ("scale", gettext_lazy("Scale")),
             ("slider", gettext_lazy("Slider from 0 to 100")),
@@ -36,6 +35,10 @@ class QuestionForm(forms.Form):
             "One a line, for a scale from worst to best. Two name the ends of five points."
         ),
     )
+
+    def has_changed(self) -> bool:
+        # A row that was only added still sends its menu's first choice.
+        return any(name != "type" for name in self.changed_data)
 
     def clean(self) -> None:
         given = self.cleaned_data

@@ -1,6 +1,6 @@
 """The set-up page's answers, which become a campaign file's keys."""
 
-from typing import Any
+from typing import Any, Self
 
 from django import forms
 from django.conf import settings
@@ -10,6 +10,7 @@ from django.utils.formats import date_format
 from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 
+from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import campaigns_of
 from annotations.studio.changes import Change
 from annotations.studio.forms.data import DataForm
@@ -28,11 +29,23 @@ def _words(text: str) -> list[str]:
     return text.replace(",", " ").split()
 
 
+class _Lines(forms.CharField):
+    def to_python(self, value: Any) -> str | None:
+        # Browsers send CRLF, which would make untouched text look edited.
+        return super().to_python(value and value.replace("\r\n", "\n"))
+
+
 class SettingsForm(forms.Form):
     """What may also change after launch."""
 
     name = forms.CharField(
         label=_("Name"), max_length=limits.NAME_CHARACTERS, widget=forms.TextInput({"dir": "auto"})
+    )
+    source_language = forms.CharField(
+        label=_("Source language"), max_length=35, required=False, widget=forms.TextInput(_LANGUAGE)
+    )
+    language = forms.CharField(
+        label=_("Output language"), max_length=35, required=False, widget=forms.TextInput(_LANGUAGE)
     )
     raters_per_item = forms.IntegerField(
         label=_("Raters for each output"), min_value=1, max_value=1000, initial=3
@@ -45,11 +58,12 @@ class SettingsForm(forms.Form):
         choices=settings.LANGUAGES,
         initial=get_language,
     )
-    instructions = forms.CharField(
+    instructions = _Lines(
+        empty_value=None,
         label=_("Instructions"),
         required=False,
         widget=forms.Textarea({"rows": 7, "dir": "auto"}),
-        help_text=_("Markdown works. Leave this empty to use the protocol's own."),
+        help_text=_("They replace the protocol's own. Markdown works."),
     )
     metrics = forms.CharField(
         label=_("Automatic metrics"),
@@ -63,8 +77,12 @@ class SettingsForm(forms.Form):
         help_text=_("In YAML, such as outputs_per_screen: 3. They take precedence."),
     )
 
-    def clean_instructions(self) -> str | None:
-        return self.cleaned_data["instructions"].replace("\r\n", "\n") or None
+    @classmethod
+    def of(cls, campaign: Campaign, data: Any = None) -> Self:
+        spec = campaign.spec
+        instructions = spec.instructions or gettext(campaign.protocol.instructions)
+        shown = {"instructions": instructions.strip(), "metrics": ", ".join(spec.metrics)}
+        return cls(data, initial=vars(spec) | shown)
 
     def clean_metrics(self) -> list[str]:
         return _words(self.cleaned_data["metrics"])
@@ -87,12 +105,6 @@ class SettingsForm(forms.Form):
 class SetupForm(SettingsForm):
     protocol = forms.ChoiceField(
         initial="direct_assessment", choices=lambda: [(one.name, one.name) for one in presets()]
-    )
-    source_language = forms.CharField(
-        label=_("Source language"), max_length=35, required=False, widget=forms.TextInput(_LANGUAGE)
-    )
-    language = forms.CharField(
-        label=_("Output language"), max_length=35, required=False, widget=forms.TextInput(_LANGUAGE)
     )
     sample = forms.IntegerField(label=_("Size of a random sample"), min_value=1, required=False)
     sample_unit = forms.ChoiceField(

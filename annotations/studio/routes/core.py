@@ -31,6 +31,7 @@ pages = [
 ]
 api = [
     path("state", campaigns.State.as_view(), name="state"),
+    path("link", campaigns.OpenLink.as_view(), name="link"),
     path("changes", campaigns.Changes.as_view(), name="changes"),
     path("clones", campaigns.Clones.as_view(), name="clones"),
     path("preview", campaigns.Preview.as_view(), name="preview"),

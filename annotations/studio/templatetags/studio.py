@@ -1,7 +1,14 @@
 from django import template
+from django.conf import global_settings
 from django.utils.translation import gettext as _
 
 register = template.Library()
+
+
+@register.simple_tag
+def text_languages() -> list[tuple[str, str]]:
+    """Codes to suggest. Any other may be typed."""
+    return [("zh", "Chinese"), *(one for one in global_settings.LANGUAGES if "-" not in one[0])]
 
 
 @register.filter

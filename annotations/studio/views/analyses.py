@@ -35,12 +35,12 @@ class Analysis(ResearcherPage):
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         upload = Upload.find(self.user, "analysis", kwargs["upload"])
         job = jobs.job_of(upload)
-        done = job and job.state == Job.State.DONE
+        done = job.pk if job and job.state == Job.State.DONE else None
         return self.show(
             names=upload.notes["names"],
             job=job,
             form=AnalysisForm(upload, self.kept_answers(upload)),
-            report=done and downloads.report_html(analyses.report_of(upload)),
+            report=done and downloads.report_html(analyses.report_of(upload), str(done)),
         )
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:

@@ -56,8 +56,7 @@ class Settings(_ChangePage):
     def _form(self, name: str, data: Any = None, files: Any = None) -> Any:
         match name:
             case "settings":
-                spec = self.campaign.spec
-                return SettingsForm(data, initial=vars(spec) | {"metrics": ", ".join(spec.metrics)})
+                return SettingsForm.of(self.campaign, data)
             case "systems" | "items":
                 return TextFilesForm(data, files, prefix=name)
             case "withdraw":

@@ -16,7 +16,7 @@ from annotations.studio import downloads
 from annotations.studio.access import Role
 from annotations.studio.forms.campaign import LinksForm
 from annotations.studio.selectors import annotators_of
-from annotations.studio.services import SETTABLE_STATES, hand_out_links
+from annotations.studio.services import SETTABLE_STATES, hand_out_links, replace_open_link
 from annotations.studio.views.base import CampaignPage
 from evalhub.errors import InputError
 from evalhub.formats.export import write_table
@@ -44,6 +44,9 @@ class Overview(CampaignPage):
         )
 
     def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        if "replace_link" in request.POST:
+            replace_open_link(self.campaign, self.user)
+            return self.back(_("The open link is replaced."))
         if (state := request.POST.get("state", "")) not in SETTABLE_STATES:
             raise InputError(_("Choose one of the buttons."))
         set_state(self.campaign, Campaign.State(state), self.user)

@@ -34,7 +34,7 @@ class ReportPage(CampaignPage):
             job=None if is_current else request_report(self.campaign.pk),
             stale=not is_current,
             shown=version,
-            report=stored and downloads.report_html(stored.data),
+            report=stored and downloads.report_html(stored.data, f"{stored.pk}:{version}"),
             form=form,
         )
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import global_settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -19,7 +18,6 @@ from evalhub.errors import InputError
 from evalhub.protocols import FAMILIES, presets
 
 _STATES = {"open": Campaign.State.OPEN, "draft": Campaign.State.DRAFT}
-_LANGUAGES = [("zh", "Chinese"), *(one for one in global_settings.LANGUAGES if "-" not in one[0])]
 
 
 class NewCampaign(ResearcherPage):
@@ -80,7 +78,6 @@ class Setup(ResearcherPage):
             job=job,
             sizes=[(size.pop("name"), Size(**size)) for size in sizes],
             gallery=isinstance(form, SetupForm) and _gallery(form["protocol"].value()),
-            languages=_LANGUAGES,
         )
 
 

@@ -40,6 +40,7 @@ RULES = {
     "api:campaigns": {"GET": "researcher", "POST": "researcher"},
     "api:campaign": {"GET": "viewer", "DELETE": "owner"},
     "api:state": {"PUT": "editor"},
+    "api:link": {"POST": "editor"},
     "api:changes": {"POST": "editor"},
     "api:clones": {"POST": "editor"},
     "api:preview": {"GET": "viewer"},
