@@ -1,7 +1,7 @@
 """MACE and Dawid-Skene beside crowd-kit on the RTE labels, at 100 iterations.
 
 Install `crowd-kit` first, then run `OPENBLAS_NUM_THREADS=1 python -m benchmarks.rater_models`.
-Times are the least CPU time of three runs, from a data frame of labels to the answers.
+Times are the mean CPU time of the runs that fill a second, from a data frame of labels to the answers.
 """
 
 import time
@@ -13,38 +13,35 @@ from crowdkit.aggregation import MACE, DawidSkene
 
 from benchmarks.calibration import DATA
 from benchmarks.crowd_sets import read_crowd_set
-from evalhub import stats
+from evalhub.stats import dawid_skene, mace
 
 ITERATIONS = 100
-RUNS = 3
 
 
 def measure(fit: Callable[[], pd.Series], truth: pd.Series) -> tuple[float, float]:
-    seconds = []
-    for _run in range(RUNS):
-        start = time.process_time()
-        answers = fit()
-        seconds.append(time.process_time() - start)
-    return min(seconds), (answers.sort_index() == truth).mean()
+    start, runs = time.process_time(), 0
+    while (seconds := time.process_time() - start) < 1:
+        answers, runs = fit(), runs + 1
+    return seconds / runs, (answers.sort_index() == truth).mean()
 
 
 def main() -> None:
     labels, truth = read_crowd_set(DATA / "judgments" / "crowd_rte")
     frame = pd.DataFrame(dict(zip(("task", "worker", "label"), labels, strict=True)))
 
-    def ours(model: Callable, **options: int) -> pd.Series:
-        gold = model(*labels, iterations=ITERATIONS, **options)
+    def ours(model: Callable) -> pd.Series:
+        gold = model(*labels, iterations=ITERATIONS)
         return pd.Series(gold.values, gold.items)
 
     fits = {
         "Dawid-Skene": (
-            lambda: ours(stats.dawid_skene),
+            lambda: ours(dawid_skene),
             # Without the tolerance crowd-kit stops early, and the iterations would not be equal.
             lambda: DawidSkene(n_iter=ITERATIONS, tol=-np.inf).fit_predict(frame),
         ),
-        "MACE, one start": (
-            lambda: ours(stats.mace, starts=1),
-            lambda: MACE(n_iter=ITERATIONS, n_restarts=1).fit_predict(frame),
+        "MACE, ten starts": (
+            lambda: ours(mace),
+            lambda: MACE(n_iter=ITERATIONS).fit_predict(frame),
         ),
     }
     for name, both in fits.items():

@@ -25,9 +25,12 @@ from evalhub.stats.codes import (
 Known = Mapping[Any, Any] | None
 _ENOUGH_LABELS = 10
 _SKEWED = 0.8
+_MOST_CONFUSED_CLASSES = 50
 _CONFUSION_PRIOR = 0.01
 _KNOWING_PRIOR = 0.5
 _GUESS_PRIOR = 10.0
+# MACE runs as many starts side by side as keep its beliefs within this many numbers.
+_MOST_BELIEFS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -110,8 +113,9 @@ class _Labels:
 
     def accuracy(self, beliefs: Floats) -> Floats:
         """The share of each rater's labels that the beliefs expect to be right."""
-        credited = (self.by_answer @ beliefs.T).reshape(*self.shape, -1)
-        return np.einsum("crc->r", credited) / self.given.sum(axis=0)
+        table = self.by_item.tocoo()
+        labels, raters = divmod(table.col, self.rater.size)
+        return np.bincount(raters, table.data * beliefs[labels, table.row]) / self.given.sum(axis=0)
 
 
 def gold_labels(
@@ -186,34 +190,40 @@ def mace(
     A rater's competence is the chance that they know an answer rather than guess it.
     """
     data = _Labels(items, raters, labels, known)
-    rng = np.random.default_rng(seed)
+    classes, size = data.shape
     # With a block for each class, one product gives the evidence for every class of every item.
-    size = data.rater.size
-    blocks = [data.by_item[:, k * size : (k + 1) * size] for k in range(len(data.classes))]
+    blocks = [data.by_item[:, k * size : (k + 1) * size] for k in range(classes)]
     support = sparse.block_diag(blocks, "csr")
-    fits = (_fit_mace(data, support, iterations, rng) for _start in range(starts))
+    draws = 1 + np.random.default_rng(seed).random((2 + classes, size, starts)) / 2
+    batch = max(_MOST_BELIEFS // data.votes.size, 1)
+    fits = (
+        _fit_mace(data, support, draws[:, :, k : k + batch], iterations)
+        for k in range(0, starts, batch)
+    )
     _likelihood, beliefs, knowing = max(fits, key=lambda fit: fit[0])
     return data.gold("mace", beliefs, knowing)
 
 
 def _fit_mace(
-    data: _Labels, support: sparse.csr_array, iterations: int, rng: np.random.Generator
+    data: _Labels, support: sparse.csr_array, draws: Floats, iterations: int
 ) -> tuple[float, Floats, Floats]:
-    classes, raters = data.shape
-    modes, guesses = (1 + rng.random((rows, raters)) / 2 for rows in (2, classes))
-    (guessing, knowing), guesses = modes / modes.sum(axis=0), guesses / guesses.sum(axis=0)
-    credit, totals = support.T, data.given.sum(axis=0)
+    """The likelihood, beliefs and competences of the best start. Starts are the last axis."""
+    classes, starts = len(data.classes), draws.shape[-1]
+    guessing, knowing = draws[:2] / draws[:2].sum(axis=0)
+    guesses = draws[2:] / draws[2:].sum(axis=0)
+    credit, given = support.T, data.given[:, :, None]
+    totals = given.sum(axis=0)
     mode_total = special.digamma(totals + 2 * _KNOWING_PRIOR)
 
     def evidence() -> tuple[Floats, Floats]:
         odds = knowing / (guessing * guesses)
-        return odds, (support @ np.log1p(odds).ravel()).reshape(classes, -1)
+        return odds, (support @ np.log(1 + odds).reshape(-1, starts)).reshape(classes, -1, starts)
 
     for _iteration in range(iterations):
         odds, logs = evidence()
         beliefs = data.anchored(_normalised(logs))
-        knew = (credit @ beliefs.ravel()).reshape(data.shape) * odds / (1 + odds)
-        guessed = data.given - knew
+        knew = (credit @ beliefs.reshape(-1, starts)).reshape(odds.shape) * odds / (1 + odds)
+        guessed = given - knew
         guessed_total = guessed.sum(axis=0)
         knowing = np.exp(special.digamma(totals - guessed_total + _KNOWING_PRIOR) - mode_total)
         guessing = np.exp(special.digamma(guessed_total + _KNOWING_PRIOR) - mode_total)
@@ -224,8 +234,9 @@ def _fit_mace(
     logs = evidence()[1]
     by_item = np.logaddexp.reduce(logs, axis=0)
     by_item[data.known_items] = logs[data.known_classes, data.known_items]
-    likelihood = by_item.sum() + np.vdot(data.given, np.log(guessing * guesses))
-    return float(likelihood), data.anchored(_normalised(logs)), knowing
+    likelihood = by_item.sum(axis=0) + (given * np.log(guessing * guesses)).sum(axis=(0, 1))
+    best = likelihood.argmax()
+    return likelihood[best], data.anchored(_normalised(logs[:, :, best])), knowing[:, best]
 
 
 def _normalised(logs: Floats) -> Floats:
@@ -239,6 +250,12 @@ def _normalised(logs: Floats) -> Floats:
 def _choose(data: _Labels) -> tuple[str, str]:
     if data.votes.sum(axis=0).max() < 2 or data.rater.size < 2:
         return "majority", _("No item has labels from two raters, so each label stands as given.")
+    if len(data.classes) > _MOST_CONFUSED_CLASSES:
+        return "mace", phrase(
+            "There are %(classes)s classes, too many for Dawid-Skene to learn which of them each "
+            "rater confuses.",
+            classes=len(data.classes),
+        )
     leading = data.votes == data.votes.max(axis=0)
     top_share = float((leading / leading.sum(axis=0)).mean(axis=1).max())
     median = float(np.median(data.given.sum(axis=0)))

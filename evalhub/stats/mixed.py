@@ -48,6 +48,8 @@ METHOD = "mixed_model"
 # Leaving raters out refits the model for the most influential, within both of these limits.
 _MOST_REFITS = 20
 _MOST_REFITTED_ROWS = 40_000
+# Inverting a core of n levels takes about as long as n³ times this many rows.
+_ROWS_PER_CUBED_LEVEL = 1e-5
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ def rank_scores(
     if stability and fit.model and min(rater.size, system.size) > 1:
         names = system.names, rater.names[rater_codes]
         found = _stability(
-            scores, fit, _influence(scores, fit.model), *names, higher_is_better, progress
+            scores, fit, fit.model, *names, higher_is_better, progress
         )
         return replace(ranking, stability=found)
     return ranking
@@ -209,17 +211,18 @@ def _sharing_variance(scores: Scores, means: Floats) -> Floats:
 def _stability(
     scores: Scores,
     fit: _Fit,
-    influence: tuple[Floats, Floats],
+    model: _Model,
     systems: NDArray[Any],
     raters: NDArray[Any],
     higher_is_better: bool,
     progress: Progress,
 ) -> Stability:
-    shifts, shares = influence
+    shifts, shares = _influence(scores, model)
     clusters = clusters_of(systems, fit.means, fit.errors, higher_is_better)
     errors = np.sqrt(np.where(fit.errors.variance > 0, fit.errors.variance, np.inf))
     pull = [(np.abs(np.subtract.outer(shift, shift)) / errors).max() for shift in shifts]
-    refits = min(len(raters), _MOST_REFITS, _MOST_REFITTED_ROWS // len(scores.values))
+    cost = len(scores.values) + _ROWS_PER_CUBED_LEVEL * model.covariance.layout.size**3
+    refits = min(len(raters), _MOST_REFITS, int(_MOST_REFITTED_ROWS / cost))
     changes = []
     for place, rater in enumerate(np.argsort(np.negative(pull), kind="stable")):
         if place < refits:

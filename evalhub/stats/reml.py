@@ -75,11 +75,10 @@ def estimate_components(
         point = _advance(scores, layout, terms, point, step)
     progress(stage, 1, 1)
 
-    free = point.variances > 2 * floor
-    free[-1] = True
+    free = point.variances > 1.001 * floor + _ZERO
     sampling = np.zeros_like(point.information)
     sampling[np.ix_(free, free)] = _pseudo_inverse(point.information[np.ix_(free, free)])
-    variances = np.where(free, point.variances, 0.0) * unit
+    variances = np.append(np.where(free, point.variances, 0.0)[:-1], point.variances[-1]) * unit
     return Components(
         variances=dict(zip([*terms, "residual"], variances.tolist(), strict=True)),
         sampling=sampling * unit**2,
@@ -138,10 +137,11 @@ def _bounded_step(point: _Point, floor: Floats) -> Floats:
     """The Newton step that keeps every variance at or above its floor."""
     # Average information vanishes for a term whose effects are all 0. The ridge sends it down.
     scale = np.sqrt(np.maximum(point.information.diagonal(), 0) + 1e-6)
-    information = point.information / np.outer(scale, scale) + 1e-7 * np.eye(len(scale))
-    root = linalg.cholesky(information)
+    curvatures, axes = np.linalg.eigh(point.information / np.outer(scale, scale))
+    roots = np.sqrt(np.maximum(curvatures, 0) + 1e-7)
+    root = roots[:, None] * axes.T
     room = (point.variances - floor) * scale
-    target = root @ room + linalg.solve_triangular(root, point.gradient / scale, trans="T")
+    target = root @ room + axes.T @ (point.gradient / scale) / roots
     return (optimize.nnls(root, target)[0] - room) / scale
 
 

@@ -59,7 +59,7 @@ def wmt_direct_assessment(
     table = by_system.mean().assign(
         n=rows.groupby("system").size(), error=by_system["score"].sem(), df=by_system.size() - 1
     )
-    ranking = _from_tests(method, table, p)
+    ranking = _from_tests(method, table, p, one_sided=True)
     # Here a cluster ends after any system that beats all those below it.
     order = best_first(table["score"].to_numpy())
     beats = p[np.ix_(order, order)] < SIGNIFICANCE
@@ -73,7 +73,7 @@ def wmt_error_spans(
 ) -> Ranking:
     """Rank as WMT24 ranks error-span scores: by the mean over domains of raw scores.
 
-    Each domain gets a one-sided signed-rank test on the items of both systems. Stouffer's method
+    Each domain gets a two-sided signed-rank test on the items of both systems. Stouffer's method
     combines them, with no correction for the number of pairs.
     """
     method = "wmt_error_spans"
@@ -96,9 +96,9 @@ def wmt_error_spans(
     )
     grids = [grid.to_numpy() for _domain, grid in means.unstack("system").groupby("domain")]
     p = np.ones((len(table), len(table)))
-    for a, b in permutations(range(len(table)), 2):
-        p[a, b] = _signed_rank([grid[:, a] - grid[:, b] for grid in grids])
-    return _from_tests(method, table, p)
+    for a, b in combinations(range(len(table)), 2):
+        p[a, b] = p[b, a] = _signed_rank([grid[:, a] - grid[:, b] for grid in grids])
+    return _from_tests(method, table, p, one_sided=False)
 
 
 def trueskill(
@@ -163,17 +163,17 @@ def _frame(values: Column, systems: Column, items: Column) -> pd.DataFrame:
 
 def _signed_rank(differences_by_domain: list[Floats]) -> float:
     shared = (gaps[np.isfinite(gaps)] for gaps in differences_by_domain)
-    p = [stats.wilcoxon(gaps, alternative="greater").pvalue for gaps in shared if gaps.any()]
+    p = [stats.wilcoxon(gaps).pvalue for gaps in shared if gaps.any()]
     if not p:
         return 1.0
     return float(stats.combine_pvalues(np.clip(p, 1e-300, 1 - 1e-16), "stouffer").pvalue)
 
 
-def _from_tests(method: str, table: pd.DataFrame, p: Floats) -> Ranking:
-    """Rank the table's systems; `p[a, b]` tests that `a` is above `b`."""
+def _from_tests(method: str, table: pd.DataFrame, p: Floats, *, one_sided: bool) -> Ranking:
+    """Rank the table's systems; a one-sided `p[a, b]` tests that `a` is above `b`."""
     order = best_first(table["score"].to_numpy())
     table, p = table.iloc[order], p[np.ix_(order, order)]
-    beats = p < SIGNIFICANCE
+    beats = p < SIGNIFICANCE if one_sided else np.triu(p < SIGNIFICANCE)
     margins = (special.stdtrit(table["df"], 0.975) * table["error"]).to_numpy()
     systems = tuple(
         SystemScore(

@@ -100,6 +100,7 @@ def test_auto_says_what_it_chose_and_why():
         ((items, raters, labels), "dawid_skene", "enough"),
         ((items, many_raters, labels), "mace", "fewer than ten"),
         ((items, many_raters, items < 5), "dawid_skene", "One class wins"),
+        ((items, raters, items), "mace", "60 classes"),
         (([1, 2], "ab", "xy"), "majority", "stands as given"),
     ]
     for columns, method, words in cases:

@@ -161,6 +161,11 @@ def test_unanimous_answers_convince_only_when_there_are_enough():
     assert unanimous(20).systems[0].low < unanimous(20).systems[0].high == 1
 
 
+def test_raters_who_differ_only_in_harshness_leave_the_items_degrees_of_freedom():
+    (pair,) = rank(study(World(rater_system_sd=0, noise_sd=0))).comparisons
+    assert pair.df == pytest.approx(59, abs=0.5)
+
+
 def test_one_system_and_no_rows():
     rows = study()
     (only,) = rank(rows[rows["system"] == 0], stability=True).systems

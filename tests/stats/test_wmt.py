@@ -43,6 +43,19 @@ def test_direct_assessment_leaves_out_raters_who_never_vary():
     assert not stats.wmt_direct_assessment([5, 5], "AB", [1, 1], "xx").systems
 
 
+def test_error_spans_reproduce_wmt24(data):
+    folder = data / "judgments" / "esa_wmt24_en-hi"
+    rows = pd.read_csv(folder / "esa_wave2.csv", header=None).sort_values(11, kind="stable")
+    rows = rows[(rows[3] == "TGT") & ~rows[7].str.contains("tutorial|#dup|#incomplete")]
+    rows = rows.drop_duplicates([0, 1, 2], keep="last")
+    domains = pd.read_csv(folder / "en-hi.docs", sep="\t", header=None)[0]
+    ranking = stats.wmt_error_spans(rows[6], rows[1], rows[2], domains=domains[rows[2]])
+    for ours, theirs in zip(ranking.systems, expected(data, folder.name)["systems"], strict=True):
+        assert (ours.name, ours.cluster) == (theirs["system"], theirs["cluster"])
+        assert ours.score == pytest.approx(theirs["reference_score"])
+        assert list(ours.rank_range) == theirs["rank_range"]
+
+
 @pytest.mark.parametrize(("key", "within"), [("inter", False), ("intra", True)])
 def test_ranking_kappa_reproduces_wmt16(data, key, within):
     kappa = stats.ranking_kappa(
