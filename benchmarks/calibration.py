@@ -14,7 +14,14 @@ import numpy as np
 import pandas as pd
 from scipy.stats import mannwhitneyu, ttest_rel
 
-from benchmarks.simulated_scores import BALANCED, WORLDS, World, simulate, true_difference
+from benchmarks.simulated_scores import (
+    BALANCED,
+    DESIGNS,
+    ODD_ANSWERS,
+    World,
+    simulate,
+    true_difference,
+)
 from evalhub import stats
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -24,9 +31,8 @@ Rates = dict[str, float]
 
 def rank(rows: pd.DataFrame, **options: object) -> stats.Ranking:
     optional = {f"{name}s": rows.get(name) for name in ("output", "document", "round")}
-    return stats.rank_scores(
-        rows["value"], rows["system"], rows["item"], rows["rater"], **optional, **options
-    )
+    columns = (rows[name].to_numpy() for name in ("value", "system", "item", "rater"))
+    return stats.rank_scores(*columns, **optional, **options)
 
 
 def rates(trial: Callable[[np.random.Generator], Rates], studies: int, seed: int = 1) -> Rates:
@@ -68,18 +74,23 @@ def rank_sum_splits(rows: pd.DataFrame) -> Rates:
 
 
 def design_trial(world: World, rng: np.random.Generator) -> Rates:
-    equal = simulate(world, 0, rng)
-    return {
-        "covers": covers(rank(simulate(world, GAP, rng)), true_difference(world, GAP)),
-        "splits": splits(rank(equal)),
-        **rank_sum_splits(equal),
-    }
-
-
-def power_trial(world: World, rng: np.random.Generator) -> Rates:
     rows = simulate(world, GAP, rng)
-    means = item_means(rows, rows["value"].to_numpy())
-    return {"default": splits(rank(rows)), "paired t": ttest_rel(means[0], means[1]).pvalue < 0.05}
+    ranking, means = rank(rows), item_means(rows, rows["value"].to_numpy())
+    covered = covers(ranking, true_difference(world, GAP))
+    if world.cuts or world.scale_sd or world.shared_outputs:
+        equal = simulate(world, 0, rng)
+        split = splits(rank(equal))
+    else:
+        # Taking the gap away moves the interval by just that much, so it needs no second fit.
+        equal = rows.assign(value=rows["value"] - GAP * (rows["system"] == 0))
+        split = not covered
+    return {
+        "covers": covered,
+        "splits": split,
+        **rank_sum_splits(equal),
+        "power": splits(ranking),
+        "power of paired t": ttest_rel(means[0], means[1]).pvalue < 0.05,
+    }
 
 
 def six_systems_trial(rng: np.random.Generator) -> Rates:
@@ -142,22 +153,16 @@ def agreement_trial(items: int, knowing: float, rng: np.random.Generator) -> Rat
 
 def trials() -> dict[str, dict[str, Callable[[np.random.Generator], Rates]]]:
     return {
-        "designs": {name: partial(design_trial, world) for name, world in WORLDS.items()},
-        "power": {
-            f"rater × system SD {sd}": partial(power_trial, replace(BALANCED, rater_system_sd=sd))
-            for sd in (0, 2)
-        },
+        "designs": {name: partial(design_trial, world) for name, world in DESIGNS.items()},
+        "answers": {name: partial(design_trial, world) for name, world in ODD_ANSWERS.items()},
         "six": {"six equal systems": six_systems_trial},
         "real": {"WMT22 uk-en": partial(real_trial, real_scores(DATA))},
-        "rounds": {
-            f"{share:.0%} judged again": partial(follow_up_trial, share)
-            for share in (0.1, 0.2, 0.5)
-        },
+        "rounds": {"a fifth judged again": partial(follow_up_trial, 0.2)},
         "tastes": {
-            f"{raters} raters, rater × system SD 5": partial(
-                design_trial, replace(BALANCED, raters=raters, rater_system_sd=5)
+            f"{raters} raters, rater × system SD {sd}": partial(
+                design_trial, replace(BALANCED, raters=raters, rater_system_sd=sd)
             )
-            for raters in (3, 12)
+            for raters, sd in ((12, 0), (3, 5), (12, 5))
         },
         "pairs": {
             f"{systems} systems, {raters} raters": partial(

@@ -1,7 +1,7 @@
 """MACE and Dawid-Skene beside crowd-kit on the RTE labels, at 100 iterations.
 
 Install `crowd-kit` first, then run `OPENBLAS_NUM_THREADS=1 python -m benchmarks.rater_models`.
-Times are the mean CPU time of the runs that fill a second, from a data frame of labels to the answers.
+Times are CPU time from a data frame of labels to the answers, averaged over at least a second.
 """
 
 import time

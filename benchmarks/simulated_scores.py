@@ -38,15 +38,18 @@ class World:
 
 
 BALANCED = World()
-WORLDS = {
+DESIGNS = {
     "balanced": BALANCED,
     "own bias and scale, mostly one system": replace(BALANCED, scale_sd=0.3, own_system_share=0.9),
     "three raters": replace(BALANCED, raters=3),
     "5-point scale": replace(BALANCED, cuts=(-30, -15, 0, 15)),
     "documents": replace(BALANCED, items_per_document=5, document_sd=6, document_system_sd=5),
+}
+ODD_ANSWERS = {
     "yes or no": replace(BALANCED, cuts=(-15,)),
     "half the outputs shared": replace(BALANCED, shared_outputs=0.5),
 }
+WORLDS = DESIGNS | ODD_ANSWERS
 
 
 def simulate(world: World, gap: float, rng: np.random.Generator) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from evalhub.stats.codes import Codes, Floats, count, group_of, indicator
 
 LARGEST_INVERTED_CORE = 2500
 # Below this many entries, sparse matrices cost more in overhead than they save.
-_LARGEST_DENSE_TABLE = 60_000
+LARGEST_DENSE_TABLE = 60_000
 _PROBES = 6
 _SOLVER_TOLERANCE = 1e-7
 _PROBE_TOLERANCE = 1e-4
@@ -51,7 +51,7 @@ class Layout:
         self.core = self.core_sums.T
         self.gram: Matrix = self.core_sums.tocsr() @ self.core
         self.core_by_output: Matrix = self.sums["output"].tocsr() @ self.core
-        if len(self.output_sizes) * self.size <= _LARGEST_DENSE_TABLE:
+        if len(self.output_sizes) * self.size <= LARGEST_DENSE_TABLE:
             self.gram, self.core_by_output = _dense(self.gram), _dense(self.core_by_output)
 
     def covariance(self, ratios: Mapping[str, float]) -> "Covariance":

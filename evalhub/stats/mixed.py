@@ -117,9 +117,7 @@ def rank_scores(
     ranking = replace(ranking, variances=variances, warnings=tuple(warnings))
     if stability and fit.model and min(rater.size, system.size) > 1:
         names = system.names, rater.names[rater_codes]
-        found = _stability(
-            scores, fit, fit.model, *names, higher_is_better, progress
-        )
+        found = _stability(scores, fit, fit.model, *names, higher_is_better, progress)
         return replace(ranking, stability=found)
     return ranking
 

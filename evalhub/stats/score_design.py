@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from evalhub.i18n import _
 from evalhub.phrases import phrase
 from evalhub.stats.codes import Codes, Floats, count, cross, group_of, indicator, tally
-from evalhub.stats.covariance import Layout
+from evalhub.stats.covariance import LARGEST_DENSE_TABLE, Layout
 
 FEW_RATERS = 6
 _PAIRS_NAMED = 3
@@ -68,6 +68,8 @@ class Scores:
 
     def contrasts(self) -> Floats:
         """A column for each system: its effect plus the mean effect of its set's rounds."""
+        if not self.rounds.any():
+            return np.eye(count(self.systems))
         linked, free = self.linked(), self._free_rounds()
         shares = tally(linked[self.systems], self.rounds).toarray()
         shares /= shares.sum(axis=1, keepdims=True)
@@ -88,9 +90,12 @@ class Scores:
 
 def in_common(systems: Codes, levels: Codes) -> Floats:
     """For each two systems, how many levels they share; on the diagonal, how many each has."""
-    seen = tally(systems, levels)
-    seen.data[:] = 1
-    return (seen @ seen.T).toarray()
+    if count(systems) * count(levels) > LARGEST_DENSE_TABLE:
+        sparse_seen = tally(systems, levels).sign()
+        return (sparse_seen @ sparse_seen.T).toarray()
+    seen = np.zeros((count(systems), count(levels)))
+    seen[systems, levels] = 1
+    return seen @ seen.T
 
 
 def unsupported(scores: Scores) -> dict[tuple[int, int], str]:

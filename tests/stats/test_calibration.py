@@ -27,8 +27,8 @@ def test_intervals_are_as_wide_as_the_errors(name):
 
 
 def test_it_keeps_the_power_of_a_paired_t_test():
-    found = rates(partial(calibration.power_trial, replace(BALANCED, rater_system_sd=0)), 50)
-    assert found["default"] >= found["paired t"] - 0.1 > 0.4
+    found = rates(partial(calibration.design_trial, replace(BALANCED, rater_system_sd=0)), 50)
+    assert found["power"] >= found["power of paired t"] - 0.1 > 0.4
 
 
 def test_six_equal_systems_are_seldom_split():
