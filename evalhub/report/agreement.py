@@ -6,9 +6,12 @@ import pandas as pd
 
 from evalhub import stats
 from evalhub.criteria import Criterion
+from evalhub.i18n import _
 from evalhub.report.evidence import Evidence, first_answers, once
 from evalhub.report.model import Json, as_json
 from evalhub.report.pairs import output_pairs
+from evalhub.report.phrases import phrase
+from evalhub.stats.agreement import NO_OVERLAP
 
 HEAT_MAP_RATERS = 15
 DISPUTED_ITEMS = 10
@@ -67,7 +70,11 @@ def _within_raters(rows: pd.DataFrame, criterion: Criterion) -> Json:
 
 def _figure(estimate: Any, **more: str) -> Json:
     band = None if estimate.value is None else stats.agreement_band(estimate.value)
-    return as_json(estimate) | {"band": band} | more
+    figure = as_json(estimate) | {"band": band} | more
+    if estimate.reason == _(NO_OVERLAP):
+        # Two raters may well have met on an item, each with another system's output.
+        figure["reason"] = phrase("No two raters judged the same thing.")
+    return figure
 
 
 def rater_pairs(evidence: Evidence, criterion: Criterion, labels: pd.DataFrame) -> Json:

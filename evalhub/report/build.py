@@ -1,11 +1,13 @@
 """From a study to its report. The same study always gives the same report."""
 
-from dataclasses import asdict
+from dataclasses import fields
+from itertools import count
 
 import pandas as pd
 
 from evalhub import __version__
 from evalhub.criteria import Criterion
+from evalhub.i18n import _
 from evalhub.progress import Progress, no_progress
 from evalhub.report import agreement, diagnosis, gold, ranking
 from evalhub.report.cautions import criterion_warnings, study_warnings
@@ -21,26 +23,33 @@ from evalhub.study import Study
 
 __all__ = ["build_report"]
 
+_STEPS_PER_CRITERION = 3
+
 
 def build_report(study: Study, progress: Progress = no_progress) -> Report:
-    progress(phrase("Ordering judgments"), 0, len(study.observations))
+    steps, total = count(1), 1 + _STEPS_PER_CRITERION * len(study.design.criteria)
+
+    def begin(stage: str) -> None:
+        progress(stage, next(steps), total)
+
+    begin(_("Ordering judgments"))
     evidence = Evidence(study)
     report = Report(protocol=study.design.protocol, design=_design(evidence))
     competences = {}
     for criterion in study.design.criteria:
         result = report.criteria[criterion.name] = _outline(evidence, criterion)
+        begin(_("Ranking systems"))
         if criterion.level not in LABEL_LEVELS:
             result |= _ranking(evidence, criterion, progress)
+        begin(_("Working out the gold"))
         if result["n"]:
-            progress(phrase("Gold"), 0, result["n"])
             result["gold"] = gold.summary(evidence, criterion, gold.consensus(evidence, criterion))
+        begin(_("Measuring agreement"))
         if criterion.level != "text":
-            progress(phrase("Agreement"), 0, result["n"])
             labels = agreement.labels_of(evidence.counted(criterion), criterion)
             result["agreement"] = agreement.agreement(evidence, criterion, labels)
             result["rater_pairs"] = agreement.rater_pairs(evidence, criterion, labels)
             result["disputed"] = agreement.disputed(evidence, criterion, labels)
-            progress(phrase("Rater competence"), 0, result["n"])
             competences[criterion] = competence(evidence, criterion, labels)
         result["warnings"] += criterion_warnings(evidence, criterion, result)
     report.raters = rater_rows(evidence, competences)
@@ -48,6 +57,7 @@ def build_report(study: Study, progress: Progress = no_progress) -> Report:
     for extension in extensions():
         extension.extend(report, evidence, progress)
     report.signature = _signature(report)
+    # Through JSON values, so that a fresh report and a stored one are the same in every way.
     report = Report.from_dict(report.to_dict())
     report.sections |= {"answer": " ".join(answers(report)), "methods": methods_paragraph(report)}
     return report
@@ -71,9 +81,8 @@ def _design(evidence: Evidence) -> Json:
     counted = rows[evidence.is_counted]
     judgments = rows.drop_duplicates(["kind", "unit_code", "task_code"])
     controls = judgments.loc[judgments["kind"] != "real", "kind"].value_counts().sort_index()
-    stated = asdict(design)
-    for name in ("protocol", "criteria", "options", "warnings"):
-        del stated[name]
+    elsewhere = ("protocol", "criteria", "options", "warnings")
+    stated = {f.name: getattr(design, f.name) for f in fields(design) if f.name not in elsewhere}
     return (stated | _sizes(counted)) | {
         "n_systems": len(set(counted["system"].unique()) - {""}),
         "controls": controls.to_dict(),
@@ -122,7 +131,6 @@ def _ranking(evidence: Evidence, criterion: Criterion, progress: Progress) -> Js
         return {"reason": phrase("A ranking needs at least two systems.")}
     rows = evidence.all_rows(criterion)
     rows = rows[~rows["excluded"] & ((rows["system"] != "") | (rows["kind"] != "real"))]
-    progress(phrase("Ranking systems"), 0, len(counted))
     found = ranking.rank(rows, criterion, design, stability=not design.goal, progress=progress)
     if not found.systems:
         reason = phrase("The method has no judgments left to rank systems by.")
@@ -138,7 +146,6 @@ def _ranking(evidence: Evidence, criterion: Criterion, progress: Progress) -> Js
     if criterion.level == "rank":
         ranking.add_other_pair_scores(systems, evidence, criterion)
     if len(systems) > 1:
-        progress(phrase("Diagnosis"), 0, len(counted))
         result["diagnosis"] = {
             "by_tag": diagnosis.by_tag(evidence, criterion, rows, progress),
             "losses": diagnosis.losses(evidence, criterion),

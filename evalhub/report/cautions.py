@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+import pandas as pd
+
 from evalhub.criteria import Criterion
 from evalhub.report.evidence import Evidence
 from evalhub.report.gold import method_applies
@@ -9,6 +11,7 @@ from evalhub.report.model import Json, Report
 from evalhub.report.phrases import phrase
 
 NAMES_LISTED = 5
+FEW_DOCUMENTS = 10
 
 
 def listed(names: Iterable[str]) -> str:
@@ -57,6 +60,14 @@ def criterion_warnings(evidence: Evidence, criterion: Criterion, result: Json) -
         yield phrase(
             "The clusters are different when the excluded raters are counted. Report both rankings."
         )
+    if "document_system" in result["method"]["variances"]:
+        documents = evidence.counted(criterion).get("document", pd.Series()).nunique()
+        if 1 < documents < FEW_DOCUMENTS:
+            yield phrase(
+                "The items come from only %(count)s documents. The tests ask whether a difference"
+                " would hold on other documents, so more of those would help most.",
+                count=documents,
+            )
     yield from _diagnosis_warnings(result.get("diagnosis", {}))
 
 

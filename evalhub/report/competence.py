@@ -40,13 +40,12 @@ def _fitted(evidence: Evidence, criterion: Criterion, labels: pd.DataFrame) -> p
         labels = labels.assign(value=labels["value"].mask(turned, 1 - labels["value"]))
     else:
         labels, known = anchored(evidence, criterion, labels)
-    checkable = labels.duplicated("unit_code", keep=False) | labels["unit_code"].isin(known)
-    if labels.loc[checkable, "value"].nunique() < 2:
+    # An answer that nothing checks says nothing of its rater, and lets MACE drift to 0 or 1.
+    labels = labels[labels.duplicated("unit_code", keep=False) | labels["unit_code"].isin(known)]
+    if labels["value"].nunique() < 2:
         return pd.Series(dtype=float)
     columns = labels["unit_code"], labels["rater_code"], labels["value"]
-    found = stats.mace(*columns, known=known, seed=evidence.design.seed).competence
-    # MACE gives a figure even to a rater whom nothing checks: its prior.
-    return pd.Series(found, dtype=float)[labels.loc[checkable, "rater_code"].unique()]
+    return pd.Series(stats.mace(*columns, known=known, seed=evidence.design.seed).competence)
 
 
 def rater_rows(evidence: Evidence, by_criterion: dict[Criterion, pd.Series]) -> list[Json]:

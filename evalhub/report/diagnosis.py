@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.stats import t as student
 
 from evalhub.criteria import Criterion
+from evalhub.i18n import _
 from evalhub.progress import Progress
 from evalhub.report.evidence import Evidence, higher_merit_is_better, merit, once
 from evalhub.report.model import Json
@@ -37,7 +38,7 @@ def by_tag(
     fits_left = MOST_FITS if evidence.design.method == "default" and not evidence.design.goal else 0
     splits: Json = {}
     for name in fewest_first[:MOST_TAGS]:
-        progress(phrase("Ranking by tag"), len(splits), min(len(usable), MOST_TAGS))
+        progress(_("Ranking by tag"), len(splits) + 1, min(len(usable), MOST_TAGS))
         size = usable[name].nunique()
         tested = size <= min(fits_left, MOST_TESTED_VALUES)
         fits_left -= size * tested
@@ -132,7 +133,9 @@ def drop_one_rater(ranking: Ranking, evidence: Evidence) -> Json:
     found = ranking.stability
     if found is None:
         return undefined(
-            phrase("Not checked: that needs the default method, an even design and several raters.")
+            phrase(
+                "Leaving out one rater is tried only with the default method and several raters."
+            )
         )
     changes = [
         {
@@ -157,35 +160,36 @@ def length_bias(evidence: Evidence, criterion: Criterion) -> Json:
     """How often the longer of two outputs for one item is judged the better."""
     lengths = _output_lengths(evidence)
     if lengths.empty:
-        return undefined(phrase("The lengths of the outputs are not known."))
+        return undefined(phrase("Length bias needs the outputs or their lengths."))
     scores = evidence.output_scores(criterion).drop_duplicates(["item", "output"])
     scores = scores.join(lengths.rename("length"), on=["item", "system"]).dropna(subset="length")
     ranks = scores["score"].round(9) * (-1 if higher_merit_is_better(criterion) else 1)
     pairs = pairs_within(scores[["item", "length"]], scores["item"].to_numpy(), ranks, "length")
-    return _share_won(pairs, pairs["first"] > pairs["second"], "item")
+    too_few = phrase("Length bias needs more items whose outputs differ in length and in score.")
+    return _share_won(pairs, pairs["first"] > pairs["second"], "item", too_few)
 
 
 def position_bias(evidence: Evidence, criterion: Criterion) -> Json:
     """How often, of two outputs on one screen, the one shown earlier is judged the better."""
     rows = once(evidence.counted(criterion)).dropna(subset="position")
     if rows["position"].nunique() < 2 or not evidence.design.options.get("positions_shown", True):
-        return undefined(phrase("No order of outputs on a screen is recorded."))
+        return undefined(
+            phrase("Position bias needs several outputs on a screen, in a known order.")
+        )
     ranks = merit(rows, criterion) * (-1 if higher_merit_is_better(criterion) else 1)
     pairs = pairs_within(rows[["item_code", "position"]], screens(rows), ranks, "position")
-    return _share_won(pairs, pairs["first"] < pairs["second"], "item_code")
+    too_few = phrase("Position bias needs more screens with several outputs that are not tied.")
+    return _share_won(pairs, pairs["first"] < pairs["second"], "item_code", too_few)
 
 
-def _share_won(pairs: pd.DataFrame, first_has_trait: pd.Series, item: str) -> Json:
+def _share_won(pairs: pd.DataFrame, first_has_trait: pd.Series, item: str, too_few: str) -> Json:
     """The share of untied pairs won by the side with the trait, with items as clusters."""
     decided = pairs["outcome"] != 0.5
     won = ((pairs["outcome"] == 1) == first_has_trait)[decided]
     by_item = won.groupby(pairs.loc[decided, item]).agg(["sum", "size"])
     items = len(by_item)
     if items < FEWEST_ITEMS_FOR_BIAS:
-        message = phrase(
-            "Fewer than %(count)s items have a pair that is not tied.", count=FEWEST_ITEMS_FOR_BIAS
-        )
-        return undefined(message)
+        return undefined(too_few)
     share = won.mean()
     residuals = by_item["sum"] - share * by_item["size"]
     error = np.sqrt((residuals**2).sum() * items / (items - 1)) / len(won)

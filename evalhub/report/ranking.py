@@ -122,11 +122,14 @@ def raw_rises(criterion: Criterion) -> bool:
 
 def system_rows(ranking: Ranking, rows: pd.DataFrame) -> list[Json]:
     """The report's `systems`, with the plain mean over items as `raw`."""
-    plain = plain_means(rows[rows["kind"] == "real"])
+    real = rows[rows["kind"] == "real"]
+    plain, judgments = plain_means(real), real["system"].value_counts()
     systems = [as_json(system) for system in ranking.systems]
     for system in systems:
         if system.get("raw") is None:
             system["raw"] = plain.get(system["name"])
+        if ranking.method in ("bradley_terry", "trueskill"):
+            system |= {"n": judgments[system["name"]], "n_pairs": system["n"]}
     return systems
 
 
@@ -190,7 +193,7 @@ def method_of(ranking: Ranking, criterion: Criterion, design: Design) -> Json:
             phrase("Mean score"),
             phrase(
                 "Following WMT24, raw scores were averaged within each domain and then over"
-                " domains. Systems were compared by a one-sided signed-rank test in each domain,"
+                " domains. Systems were compared by a two-sided signed-rank test in each domain,"
                 " combined by Stouffer's method, at the 0.05 level, with no correction for the"
                 " number of tests."
             ),

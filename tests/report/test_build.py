@@ -193,7 +193,7 @@ def test_thin_data_gives_a_report_that_explains_each_missing_figure(criterion, c
     ("rows", "words"),
     [
         (judgments(gaps=(0, 0, 0)), "No system is significantly better than another."),
-        (judgments(gaps=(15, 15, 0)), "are best: no test tells them apart"),
+        (judgments(gaps=(15, 15, 0)), "share the lead: no test tells them apart"),
         (judgments(gaps=(15, 0)), "A is significantly better than B. Its lead over B is 1"),
         (THIN["one system"](SCORE), "It is the only system"),
         (THIN["all equal"](SCORE), "The systems cannot be compared. Every score is the same"),
@@ -225,4 +225,4 @@ def test_a_harsher_second_crowd_is_not_read_as_a_worse_system():
 def test_progress_is_reported():
     stages = []
     build_report(study(judgments()), lambda stage, done, total: stages.append(stage))
-    assert {"Ranking systems", "Agreement", "Diagnosis"} <= set(stages)
+    assert {"Ranking systems", "Measuring agreement"} <= set(stages)

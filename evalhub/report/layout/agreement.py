@@ -4,10 +4,18 @@ from collections.abc import Iterator
 
 from evalhub.i18n import _
 from evalhub.report.blocks import Block, Cell, Paragraph, Section, SideBySide, Table
-from evalhub.report.layout.words import STATISTICS, gold_method_name, label_of, statistic_name
+from evalhub.report.layout.words import (
+    STATISTICS,
+    gold_method_name,
+    label_of,
+    main_agreement,
+    statistic_name,
+)
 from evalhub.report.model import Json
 from evalhub.report.numbers import MISSING, count, interval, number
 from evalhub.report.phrases import translated
+
+SLIGHT = 0.2
 
 
 def agreement_table(result: Json) -> Table:
@@ -25,7 +33,18 @@ def agreement_table(result: Json) -> Table:
     ]
     columns = [_("Coefficient"), _("Value"), _("95% interval"), _("Band"), "n"]
     caption = _("%(criterion)s: agreement on raw answers") % {"criterion": label_of(result)}
-    return Table(caption, columns, rows)
+    notes = [_("These are measured on pairs of outputs.")] if result["level"] == "rank" else []
+    highest = main_agreement(result)[1]["high"]
+    if highest is not None and highest < SLIGHT:
+        notes.append(
+            _(
+                "Agreement is low, so single judgments and gold values are unreliable. The"
+                " intervals of system scores already allow for this noise."
+            )
+            if result["systems"]
+            else _("Agreement is low, so single judgments are unreliable.")
+        )
+    return Table(caption, columns, rows, " ".join(notes))
 
 
 def agreement_section(result: Json) -> Section:

@@ -125,7 +125,7 @@ def _about_the_best(result: Json, tested: list[Json], in_full: bool) -> str:
     if all((top, other) in wins for top in unbeaten for other in beaten):
         return (
             _(
-                "%(unbeaten)s are best: no test tells them apart, and each is significantly"
+                "%(unbeaten)s share the lead: no test tells them apart, and each is significantly"
                 " better than %(beaten)s."
             )
             % values

@@ -14,11 +14,16 @@ from evalhub.report.phrases import translated
 def diagnosis_section(result: Json) -> Section:
     found = result["diagnosis"]
     checks = [
-        (_("Without any one rater"), _stability(found["drop_one_rater"])),
-        (_("Length"), _length(found["length_bias"])),
-        (_("Position"), _position(found["position_bias"])),
+        (_("Without any one rater"), found["drop_one_rater"], _stability),
+        (_("Length"), found["length_bias"], _length),
+        (_("Position"), found["position_bias"], _position),
     ]
-    blocks: list[Block] = [Facts(checks)]
+    made = [(name, words(check)) for name, check, words in checks if check["value"] is not None]
+    reasons = [
+        translated(check["reason"]) for _name, check, _words in checks if check["value"] is None
+    ]
+    blocks: list[Block] = [Facts(made)] if made else []
+    blocks += [Paragraph(" ".join(reasons), "note")] if reasons else []
     for tag, split in found["by_tag"].items():
         title = _("Ranking by %(tag)s") % {"tag": _("length") if tag == "length" else tag}
         blocks.append(Section(title, [_by_tag(result, split)], folded=True))
@@ -27,8 +32,6 @@ def diagnosis_section(result: Json) -> Section:
 
 
 def _stability(found: Json) -> str:
-    if found["value"] is None:
-        return translated(found["reason"])
     raters = [change["rater"] for change in found["changes"]]
     if not raters:
         return _("The clusters stay the same whichever of the %(count)s raters is left out.") % {
@@ -49,8 +52,6 @@ def _share(found: Json) -> dict[str, str]:
 
 
 def _length(found: Json) -> str:
-    if found["value"] is None:
-        return translated(found["reason"])
     fact = _(
         "The longer output wins %(value)s of %(n)s untied pairs (%(low)s to %(high)s)."
     ) % _share(found)
@@ -60,8 +61,6 @@ def _length(found: Json) -> str:
 
 
 def _position(found: Json) -> str:
-    if found["value"] is None:
-        return translated(found["reason"])
     fact = _(
         "The output shown earlier wins %(value)s of %(n)s untied pairs (%(low)s to %(high)s)."
     ) % _share(found)

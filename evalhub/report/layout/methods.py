@@ -1,5 +1,6 @@
 """The methods paragraph, filled in from the study as it really ran."""
 
+import re
 from collections.abc import Iterator
 
 from evalhub.i18n import _, ngettext
@@ -17,7 +18,7 @@ def methods_paragraph(report: Report) -> str:
     sentences = [
         *_collection(report, results),
         *_exclusions(report.design),
-        *dict.fromkeys(translated(r["method"]["description"]) for r in results if r["method"]),
+        *_ranking(results),
         *_agreement(results),
         *_gold(results),
         *(sentence for each in extensions() for sentence in each.method_sentences(report)),
@@ -45,11 +46,14 @@ def _collection(report: Report, results: list[Json]) -> Iterator[str]:
         )
     if design["simulated"]:
         yield _("The raters were simulated.")
+    scales = series([_scale(result) for result in results], most=20)
+    yield _("We measured %(criteria)s.") % {"criteria": scales}
     if design["citation"]:
-        yield _("The protocol follows %(citation)s.") % {"citation": design["citation"].rstrip(".")}
-    yield _("We measured %(criteria)s.") % {
-        "criteria": series([_scale(r) for r in results], most=20)
-    }
+        authors_and_year = re.sub(r"(?<=\d{4}\))\..*", "", design["citation"]).rstrip(".")
+        yield _("The protocol (%(name)s) follows %(citation)s.") % {
+            "name": report.protocol.replace("_", " "),
+            "citation": authors_and_year,
+        }
     controls = sum(design["controls"].values())
     if controls and design["method"] == "wmt":
         yield _("Raters also made %(count)s control judgments.") % {"count": count(controls)}
@@ -59,8 +63,14 @@ def _collection(report: Report, results: list[Json]) -> Iterator[str]:
         }
 
 
+def _in_a_sentence(result: Json) -> str:
+    """`Fluency` loses its capital; `HTER` does not."""
+    label = translated(result["label"])
+    return label.lower() if label == label.capitalize() else label
+
+
 def _scale(result: Json) -> str:
-    label, low, high = translated(result["label"]), result["minimum"], result["maximum"]
+    label, low, high = _in_a_sentence(result), result["minimum"], result["maximum"]
     if result["level"] not in ("interval", "ordinal") or low is None or high is None:
         return label
     values = {"label": label, "low": f"{low:g}", "high": f"{high:g}"}
@@ -69,7 +79,9 @@ def _scale(result: Json) -> str:
 
 def _exclusions(design: Json) -> Iterator[str]:
     raters = len(design["exclusions"])
-    if raters:
+    if not raters:
+        yield _("No rater in these data was excluded.")
+    else:
         yield ngettext(
             "These figures leave out %(count)s excluded rater.",
             "These figures leave out %(count)s excluded raters.",
@@ -86,6 +98,19 @@ def _exclusions(design: Json) -> Iterator[str]:
         ) % {"count": count(design["n_excluded"])}
 
 
+def _ranking(results: list[Json]) -> Iterator[str]:
+    labels: dict[str, list[str]] = {}
+    for result in results:
+        if any(system["low"] is not None for system in result["systems"]):
+            labels.setdefault(translated(result["method"]["description"]), []).append(
+                _in_a_sentence(result)
+            )
+    for method, names in labels.items():
+        if len(labels) > 1:
+            yield _("The following holds for %(criteria)s.") % {"criteria": series(names, most=20)}
+        yield method
+
+
 def _agreement(results: list[Json]) -> Iterator[str]:
     measured: dict[str, list[str]] = {}
     for result in results:
@@ -95,7 +120,7 @@ def _agreement(results: list[Json]) -> Iterator[str]:
         if figure["value"] is not None:
             text = _("%(value)s for %(criterion)s") % {
                 "value": estimate(figure),
-                "criterion": translated(result["label"]),
+                "criterion": _in_a_sentence(result),
             }
             measured.setdefault(name, []).append(text if len(results) > 1 else estimate(figure))
     for name, figures in measured.items():

@@ -30,10 +30,12 @@ def page(report: Report, *, with_warnings: bool = True) -> list[Block]:
         blocks.append(Section(label_of(result), list(_criterion(report, name))))
     blocks.append(raters_section(report))
     blocks += [block for each in extensions() for block in each.study_blocks(report)]
-    notes = [
-        Paragraph(translated(note), "note") for note in report.design["notes"] if with_warnings
+    notes = [translated(note) for note in report.design["notes"]] if with_warnings else []
+    method = [
+        Paragraph(methods_paragraph(report), "quote"),
+        *(Paragraph(text, "note") for text in (report.design["citation"], " ".join(notes)) if text),
     ]
-    return [*blocks, Section(_("Method"), [Paragraph(methods_paragraph(report), "quote"), *notes])]
+    return [*blocks, Section(_("Method"), method)]
 
 
 def _criterion(report: Report, name: str) -> Iterator[Block]:

@@ -11,20 +11,20 @@ MOST_ROWS = 500
 
 
 def raters_section(report: Report) -> Section:
-    """A few raters are listed. Of many, those who most need a look come first."""
+    """A few raters are listed. Of many, the doubtful ones come first."""
     raters = report.raters
     if len(raters) <= OPEN_ROWS:
         return Section(
             _("Raters"), [_table(_("All raters"), raters), _meaning(raters)] if raters else []
         )
     doubtful_first = sorted(raters, key=_standing)
-    caption = _("The %(shown)s of %(all)s raters who most need a look")
+    caption = _("%(shown)s of %(all)s raters: the failed and excluded, then the least competent")
     counts = {"shown": OPEN_ROWS // 2, "all": count(len(raters))}
     blocks: list[Block] = []
     if any(rater["competence"] is not None or _is_flagged(rater) for rater in raters):
         blocks.append(_table(caption % counts, doubtful_first[: OPEN_ROWS // 2]))
     note = _("The JSON report lists the rest.") if len(raters) > MOST_ROWS else ""
-    everyone = _table(_("Lowest competence first"), doubtful_first[:MOST_ROWS], note)
+    everyone = _table(_("In the same order"), doubtful_first[:MOST_ROWS], note)
     blocks += [_meaning(raters), Section(_("All raters"), [everyone], folded=True)]
     return Section(_("Raters"), blocks)
 

@@ -75,7 +75,22 @@ def ranking_table(result: Json) -> Table:
     notes = dict.fromkeys(translated(s["reason"]) for s in systems if s.get("reason"))
     if len(systems) > 1 and systems[0]["rank_range"]:
         notes[_rank_note(result)] = None
+    if _reordered_by_the_model(result):
+        notes[
+            _(
+                "Raw means are in another order, as they depend on the raters and items that each"
+                " system met."
+            )
+        ] = None
     return Table(caption, columns, rows, " ".join(notes), _cluster_starts(systems))
+
+
+def _reordered_by_the_model(result: Json) -> bool:
+    raws = [system["raw"] for system in result["systems"]]
+    if result["method"]["name"] != "mixed_model" or result.get("raw_label") or None in raws:
+        return False
+    rounded = [round(raw, digits_for(raws)) for raw in raws]
+    return rounded != sorted(rounded, reverse=result["higher_is_better"])
 
 
 def _stands_out(system: Json, systems: Sequence[Json]) -> bool:
@@ -97,6 +112,8 @@ def _rank_note(result: Json) -> str:
 
 def method_note(result: Json) -> str:
     method = translated(result["method"]["description"])
+    if not any(system["low"] is not None for system in result["systems"]):
+        return _("The data are too thin for intervals or tests.")
     if len(result["systems"]) < 2:
         return method
     overlap = _(

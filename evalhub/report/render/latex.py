@@ -12,7 +12,7 @@ _ESCAPES = {char: "\\" + char for char in "&%$#_{}"} | {
     "^": r"\textasciicircum{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
-    "|": r"\textbar{}",
+    "|": r"\textbar\allowbreak{}",
     '"': r"\texttt{\char34}",
     "`": r"\textasciigrave{}",
     # After a line break these would be read as its options.

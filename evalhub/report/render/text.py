@@ -64,6 +64,7 @@ def _wrapped(text: str, lead: str = "") -> str:
         WIDTH,
         initial_indent=lead,
         subsequent_indent=" " * min(len(lead), 4),
+        break_long_words=False,
         break_on_hyphens=False,
     )
 
