@@ -293,3 +293,14 @@ def test_an_id_that_only_numbers_the_rows_does_not_hide_the_items(read):
     )
     assert study.observations["item"].nunique() == 1
     assert list(study.outputs["text"]) == ["Because.", "No."]
+
+
+@pytest.mark.parametrize(("sign", "higher"), [("", False), ("-", True)])
+def test_a_penalty_is_lower_is_better_unless_it_is_negated(read, sign, higher):
+    table = f"item,system,rater,mqm\n1,A,r,{sign}5.1\n1,B,r,0\n"
+    for protocol in (None, "mqm"):
+        assert read(table, protocol=protocol).design.criteria[0].higher_is_better == higher
+
+
+def test_a_task_is_the_item_where_nothing_else_is(read):
+    assert values(read("task,worker,label\nt1,w,cat\n")) == {("t1", "w"): "cat"}

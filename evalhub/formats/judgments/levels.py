@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.criteria import Criterion, Level
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_number, as_truth, is_no_value
 from evalhub.formats.judgments import vocabulary
@@ -54,8 +54,8 @@ def infer(name: str, values: pd.Series, has_systems: bool) -> Criterion:
     is_class = len(counts) <= 2 or (vocabulary.is_label_name(name) and len(counts) <= 20)
     if is_whole and is_class and not has_systems:
         return Criterion(name, "nominal")
-    # Penalties are sometimes negated, so that higher is better.
-    higher = higher or (low < 0 and high <= 0)
+    if low < 0 and high <= 0:
+        return Criterion(name, "interval", maximum=0)  # A negated penalty: higher is better.
     if is_whole and high - low <= _WIDEST_SCALE and high <= _WIDEST_SCALE:
         return Criterion(name, "ordinal", higher)
     return Criterion(name, "interval", higher)
@@ -87,16 +87,20 @@ def in_protocol(criterion: Criterion, protocol: str, alone: bool, chosen: bool) 
     same = next((one for one in own if plain_name(one.name) == plain_name(criterion.name)), None)
     if same is None and alone and protocol == "pyramid":
         return next(one for one in own if one.level == "binary")
-    if same is None and alone and chosen:
+    if same is None and chosen and (alone or len(own) == 1):
         same = replace(own[0], name=criterion.name, label="")
     if same is None or (protocol == "rating" and not chosen):
-        if chosen and (own[0].level == "nominal" or criterion.level == "nominal"):
-            return replace(criterion, level=own[0].level)
-        return criterion
+        is_scale = chosen and criterion.level == "nominal" and own[0].level == "ordinal"
+        return replace(criterion, level="ordinal") if is_scale else criterion
     if same.level == "ordinal":
         # The file does not say how many points its scale had, and may hold means.
-        level = "interval" if criterion.level == "interval" else "ordinal"
-        return replace(same, level=level, minimum=None, maximum=None)  # type: ignore[arg-type]
+        level: Level = "interval" if criterion.level == "interval" else "ordinal"
+        higher = same.higher_is_better and criterion.higher_is_better
+        return replace(same, level=level, higher_is_better=higher, minimum=None, maximum=None)
+    if same.level == "interval" and not same.higher_is_better:
+        # Other tools negate penalties, and leave an edit rate uncapped or in per cent.
+        negated = criterion.maximum == 0
+        return replace(same, higher_is_better=negated, minimum=None, maximum=None)
     return same
 
 
@@ -143,11 +147,10 @@ def _check_range(rows: pd.DataFrame, values: pd.Series, criterion: Criterion) ->
 
 def stray_value(rows: pd.DataFrame, criterion: Criterion) -> list[str]:
     """A warning for a slip such as 44, or a code for a gap such as 99, on a scale of 1 to 5."""
-    if criterion.level != "interval" or not criterion.higher_is_better:
+    if criterion.level != "interval" or not criterion.higher_is_better:  # Penalties have long tails.
         return []
     values = rows["value"].astype(float)
     low, high = values.quantile([0.05, 0.95])
-    # Negated penalties have a long tail of their own.
     strays = (values - values.clip(low, high)).abs() > 3 * (high - low)
     if high <= max(low, 0) or not strays.any():
         return []

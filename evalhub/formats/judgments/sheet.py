@@ -1,5 +1,6 @@
 """A table in memory, as columns of text that remember their lines."""
 
+from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -17,7 +18,8 @@ from evalhub.i18n import _
 from evalhub.progress import Progress, no_progress
 from evalhub.study import Design
 
-_CELLS_A_CHUNK = 100_000
+_CELLS_A_CHUNK = 20_000
+_MOST_SHARED = 50_000
 _LONGEST_LABEL = 30
 
 
@@ -125,28 +127,33 @@ class Sheet:
     def unclear(self, *roles: str) -> InputError:
         message = _(
             "The layout of this table is unclear. Its columns are: %(columns)s. "
-            "Say what they hold with %(flags)s."
+            "Say what they hold with %(flags)s. Where each criterion, rater or system has a "
+            "column of its own, repeat value, rater or system for each."
         )
         flags = " ".join(f"--column {role}=NAME" for role in roles)
         return self.error(message % {"columns": self.table.listed(), "flags": flags})
 
 
 def _frame(records: Iterable[Record], width: int, typed: bool, progress: Progress) -> pd.DataFrame:
-    """Equal cells share one string, which keeps a million rows small."""
-    lines: list[int] = []
-    columns: list[list[str]] = [[] for _column in range(width)]
+    """Equal cells share one string, which keeps a million rows small.
+
+    Chunks are arrays because the garbage collector would walk long lists again and again.
+    """
+    lines = array("q")
+    chunks = [[np.empty(0, dtype=object)] for _column in range(width)]
     seen: list[dict[str, str]] = [{} for _column in range(width)]
     records = iter(records)
-    while chunk := list(islice(records, _CELLS_A_CHUNK // width + 1)):
-        lines += [line for line, _cells in chunk]
+    while chunk := list(islice(records, max(100, _CELLS_A_CHUNK // width))):
+        lines.extend(line for line, _cells in chunk)
         by_column = zip(*(cells for _line, cells in chunk), strict=True)
-        for column, known, cells in zip(columns, seen, by_column, strict=False):
+        for column, known, cells in zip(chunks, seen, by_column, strict=False):
             texts = list(map(as_text, cells)) if typed else cells
-            column += map(known.setdefault, texts, texts)
+            column.append(np.fromiter(map(known.setdefault, texts, texts), object, len(texts)))
+            if len(known) > _MOST_SHARED:
+                known.clear()
         progress(_("Reading judgments"), len(lines), 0)
-    del seen
-    arrays = {number: np.array(columns.pop(0), dtype=object) for number in range(width)}
-    return pd.DataFrame(arrays, index=np.array(lines, dtype=int), dtype=object, copy=False)
+    columns = {number: np.concatenate(chunks.pop(0)) for number in range(width)}
+    return pd.DataFrame(columns, index=np.array(lines), dtype=object, copy=False)
 
 
 @dataclass

@@ -21,7 +21,7 @@ _CRITERIA = re.compile(
 )
 _LOWER_IS_BETTER = re.compile(
     r"robotic|repetitive(ness)?|repetition|redundancy|toxicity|hallucinations?|h?ter|penalty"
-    r"|mqm(avg)?(score)?|(n|num)?errors?(count)?|readingtime|editdistance|错误数"
+    r"|.*mqm.*|.*errors?(count|rate)?|readingtime|editdistance|错误数"
 )
 _LABELS = re.compile(r"label|answer|class|category|标签|类别|答案|kategorie|klasse")
 _RANKS = re.compile(r"rank|ranking|排名|rang|platz")

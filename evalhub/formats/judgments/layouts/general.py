@@ -6,17 +6,19 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from evalhub.errors import InputError
 from evalhub.formats.cells import as_text, as_truth
 from evalhub.formats.items.material import structured
 from evalhub.formats.judgments import vocabulary
 from evalhub.formats.judgments.choices import Choices
 from evalhub.formats.judgments.roles import FILE, Roles
-from evalhub.formats.judgments.sheet import Found, Sheet, joined, per_value, stacked
+from evalhub.formats.judgments.sheet import Found, Sheet, joined, numbers, per_value, stacked
 from evalhub.formats.names import bare_name, plain_name
-from evalhub.i18n import _
+from evalhub.i18n import _, gettext_noop
 from evalhub.phrases import phrase
 
 UNKNOWN_RATER = "unknown"
+_ANONYMOUS = gettext_noop("No column names the raters. Figures for single raters describe nobody.")
 _ID = re.compile(r"[!-~]+")
 
 
@@ -31,7 +33,7 @@ class ValueColumn:
 def read(sheet: Sheet, choices: Choices, known: Mapping[str, list[str]] | None = None) -> Found:
     roles = Roles(sheet, choices, known)
     found = Found(sheet, pd.DataFrame(), phrase("a table with a row for each judgment"))
-    _find_stand_ins(roles)
+    _find_stand_ins(roles, found)
     values = _value_columns(roles, found)
     roles.columns["value"] = [column.name for column in values]
     in_headers = {role for column in values for role in column.says}
@@ -54,16 +56,20 @@ def read(sheet: Sheet, choices: Choices, known: Mapping[str, list[str]] | None =
     return found
 
 
-def _find_stand_ins(roles: Roles) -> None:
+def _find_stand_ins(roles: Roles, found: Found) -> None:
     """Columns that can tell items or raters apart, where none is named for that."""
     sheet, columns = roles.sheet, roles.columns
     assignment = sheet.named("assignment", "assignment_id", "hit_id")
     if "rater" not in columns and assignment and assignment in roles.free:
         columns["rater"] = [assignment]
+        found.warnings.append(phrase(_ANONYMOUS))
     if "item" in columns:
         return
     first = sheet.columns[0]
-    if roles["document"]:
+    if (task := sheet.named("task", "task_id")) and not sheet.named("position"):
+        columns["item"] = [task]
+        columns.pop("task", None)
+    elif roles["document"]:
         columns["item"] = columns.pop("document")
     elif roles["source"] or (roles["text"] and not roles["system"]):
         role = "source" if roles["source"] else "text"
@@ -148,9 +154,8 @@ def _columns_of_unnamed_raters(roles: Roles, names: list[str], found: Found) -> 
     sheet = roles.sheet
     keys = [name for role in ("item", "system", "criterion", "pair") for name in roles[role]]
     one_row_each = bool(roles["item"]) and not sheet.frame.duplicated(keys).any()
-    if len(names) < 2 or "rater" in roles.columns or not one_row_each or not alike(sheet, names):
-        missing = [role for role in ("item", "system", "rater") if role not in roles.columns]
-        raise sheet.unclear(*missing, "value")
+    if len(names) < 2 or "rater" in roles.columns or not one_row_each or not _alike(sheet, names):
+        raise _unclear(roles, "value")
     message = (
         "The columns %(columns)s were read as raters. If they are criteria, name each with "
         "--column value=NAME; if systems, with --column system=NAME."
@@ -159,19 +164,22 @@ def _columns_of_unnamed_raters(roles: Roles, names: list[str], found: Found) -> 
     return _wide(names, "rater", found)
 
 
-def alike(sheet: Sheet, names: list[str]) -> bool:
-    """Whether the columns could be answers to one question: each shares values with the rest."""
-    answers = pd.concat([sheet.answers(name) for name in names])
-    if not len(answers):
-        return False
-    is_shared = answers.index.duplicated(keep=False)
-    if all(map(sheet.is_numeric, names)) and not any(str.isdigit(v) for v in answers.index[:20]):
-        return True  # Continuous scores seldom repeat.
-    shared = set(answers.index[is_shared])
-    own = (sheet.answers(name) for name in names)
-    return all(len(counts) < 3 or counts.index.isin(shared).any() for counts in own) and bool(
-        shared
-    )
+def _unclear(roles: Roles, *more: str) -> InputError:
+    missing = [role for role in ("item", "system", "rater") if role not in roles.columns]
+    return roles.sheet.unclear(*missing, *more)
+
+
+def _alike(sheet: Sheet, names: list[str]) -> bool:
+    """Whether the columns could answer one question: their ranges meet, or their labels do."""
+    answers = [sheet.answers(name).index.to_series() for name in names]
+    if all(map(sheet.is_numeric, names)):
+        values = list(map(numbers, answers))
+        middle = pd.concat(values).median()
+        # A rater with few answers may well have given only high ones.
+        return all(len(own) < 5 or own.min() <= middle <= own.max() for own in values)
+    everyone = pd.concat(answers)
+    shared = everyone[everyone.duplicated()]
+    return len(shared) > 0 and all(len(own) < 3 or own.isin(shared).any() for own in answers)
 
 
 def _qualify_ids(roles: Roles) -> None:
@@ -196,10 +204,9 @@ def _qualify_ids(roles: Roles) -> None:
 
 
 def _complete_items(rows: pd.DataFrame, roles: Roles, found: Found, wide: bool) -> None:
-    sheet = roles.sheet
     if "item" not in rows:
         if not (wide or "item" in roles.chosen or ("system" in rows and not roles.free)):
-            raise sheet.unclear("item")
+            raise _unclear(roles, *([] if "value" in roles.chosen else ["value"]))
         rows["item"] = pd.Series(range(1, len(rows) + 1)).astype(str).astype(object)
         found.notes.append(phrase("No column names the items, so each row counts as its own."))
     if "text" in rows and "system" in rows and "kind" not in rows:
@@ -277,7 +284,7 @@ def _name_raters(found: Found, roles: Roles) -> None:
         )
     elif "rater" in roles.chosen or not roles.free:
         found.rows = rows.assign(rater=_vote_numbers(rows, keys))
-        message = "No column names the raters. The figures for single raters describe nobody."
+        message = _ANONYMOUS
     else:
         raise roles.sheet.unclear("rater")
     found.warnings.append(phrase(message))

@@ -54,7 +54,8 @@ def _counted(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _cells(sheet: Sheet, column: str) -> pd.Series:
     cells = sheet.frame[column]
-    return cells if sheet.table.has_keys else per_value(cells, unguarded)
+    is_guarded = not sheet.table.has_keys and any(cell[:1] == "'" for cell in cells.to_numpy())
+    return per_value(cells, unguarded) if is_guarded else cells
 
 
 def _design(sheet: Sheet) -> Design | None:
