@@ -1,7 +1,6 @@
 """The campaign file: what to judge, how, and by whom."""
 
 import difflib
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -19,6 +18,7 @@ from pydantic import (
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.json_rows import check_nesting
+from evalhub.formats.names import LANGUAGE_PAIR
 from evalhub.formats.text import FilePath, locate
 from evalhub.formats.yaml_file import Place, YamlDocument, read_yaml
 from evalhub.i18n import _
@@ -32,8 +32,6 @@ ITEM_ROLES = (
     *("facts", "questions", "content_units", "spans", "goal", "opening"),
 )
 """The parts that a table's columns can play, as `data.columns` names them."""
-
-_PAIR = re.compile(r"([a-z]{2,3}(?:[_-][A-Z][A-Za-z]{1,3})?)-([a-z]{2,3}(?:[_-][A-Za-z]{2,4})?)")
 
 
 def _listed(value: Any) -> Any:
@@ -224,7 +222,7 @@ def _for_pair(shared: dict[str, Any], pair: str, own: Mapping[str, Any]) -> dict
     keys = {**shared, "series": shared.get("name"), "pair": pair}
     if keys["series"] is not None:
         keys["name"] = f"{keys['series']}-{pair}"
-    if languages := _PAIR.fullmatch(pair):
+    if languages := LANGUAGE_PAIR.fullmatch(pair):
         keys["source_language"], keys["language"] = languages.groups()
     keys |= own
     if isinstance(shared.get("data"), Mapping) and isinstance(own.get("data"), Mapping):

@@ -11,8 +11,9 @@ _NAMES = {
         question_id qid prompt_id example_id sample_id instance_id source_id src_id input_id mr_id
         image_id text_id unit_id segment_number segment_no item_number item_no line_id line_number
         src_index
-        sentence_number sentence_no 编号 句子编号 条目编号 题号 条目 样本编号 项目编号 segment_nr satz_id satz_nr
-        id uid segment line idx index no nr nummer number 序号 项目 样本""",
+        sentence_number sentence_no 编号 句子编号 条目编号 题号 条目 样本编号 项目编号
+        segment_nr satz_id satz_nr id uid segment line idx index no nr
+        nummer number 序号 项目 样本""",
     "system": """system system_id system_name sys_id sys sys_name model model_id model_name
         generator engine mt_system mt_engine translation_system bot team 系统 系统名称 系统名 模型
         模型名称 modell condition""",
@@ -70,6 +71,9 @@ _NAMES = {
 }
 
 
+LANGUAGE_PAIR = re.compile(
+    r"([a-z]{2,3}(?:[_-][A-Z][A-Za-z]{1,3})?)-([a-z]{2,3}(?:[_-][A-Za-z]{2,4})?)"
+)
 _GROUP = re.compile(r"^(input|answer|human)\.", re.IGNORECASE)
 
 

@@ -10,6 +10,7 @@ from evalhub.formats.names import bare_name, plain_name
 from evalhub.formats.table import Table, read_table
 from evalhub.formats.text import FilePath
 from evalhub.i18n import _
+from evalhub.metrics.registry import metric_class
 
 __all__ = ["Score", "is_metric_name", "metric_is_lower_better", "read_scores"]
 
@@ -34,7 +35,10 @@ def is_metric_name(name: str) -> bool:
 
 
 def metric_is_lower_better(name: str) -> bool:
-    return bool(_LOWER_IS_BETTER.fullmatch(plain_name(name)))
+    try:
+        return not metric_class(name).higher_is_better
+    except InputError:
+        return bool(_LOWER_IS_BETTER.fullmatch(plain_name(name)))
 
 
 def read_scores(path: FilePath) -> list[Score]:

@@ -19,7 +19,7 @@ FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", "\r=1", " =1", "＝1", "
 DESIGN = Design(
     "mine",
     (Criterion("wit", "ordinal", False, 1, 7), Criterion("mood", "nominal")),
-    tags=("genre",),
+    tags=("language",),
     exclusions={"bo": "too quick"},
     options={"threshold": 0.5},
     language="zh",
@@ -30,7 +30,7 @@ DESIGN = Design(
 def judgment(**changes):
     row = {"item": "007", "system": "NA", "rater": "null", "criterion": "wit", "value": 1 / 3 + 1}
     row |= {"kind": "real", "seconds": 2.5, "excluded": False, "task": "t", "output": "o"}
-    return row | {"position": 0, "time": "2025-01-02T03:04:05+00:00", "genre": "诗", **changes}
+    return row | {"position": 0, "time": "2025-01-02T03:04:05+00:00", "language": "诗", **changes}
 
 
 def exported(folder, rows, design=DESIGN, format="csv"):
@@ -139,3 +139,12 @@ def test_scores_export_to_appraise_with_their_times(tmp_path):
 def test_a_format_that_cannot_hold_the_judgments_is_refused_before_any_byte(format):
     with pytest.raises(InputError):
         write_judgments([judgment()], OBSERVATION_COLUMNS, DESIGN, format)
+
+
+def test_exports_of_two_languages_are_not_pooled(tmp_path_factory):
+    paths = [
+        exported(tmp_path_factory.mktemp(code), [judgment()], replace(DESIGN, language=code))
+        for code in ("de", "zh-hans")
+    ]
+    languages = {name: study.design.language for name, study in read_judgments(paths).items()}
+    assert languages == {"de": "de", "zh-hans": "zh-hans"}

@@ -304,3 +304,13 @@ def test_a_penalty_is_lower_is_better_unless_it_is_negated(read, sign, higher):
 
 def test_a_task_is_the_item_where_nothing_else_is(read):
     assert values(read("task,worker,label\nt1,w,cat\n")) == {("t1", "w"): "cat"}
+
+
+def test_a_column_about_languages_is_a_tag_unless_it_holds_pairs():
+    rows = [{"item": n, "system": "A", "rater": "r", "score": n} for n in range(4)]
+    tagged = read_judgments(row | {"language": ["de", "zh"][row["item"] % 2]} for row in rows)[""]
+    assert (tagged.design.tags, set(tagged.outputs["language"])) == (("language",), {"de", "zh"})
+    paired = read_judgments(
+        row | {"direction": ["en-de", "de-en"][row["item"] % 2]} for row in rows
+    )
+    assert list(paired) == ["de-en", "en-de"]

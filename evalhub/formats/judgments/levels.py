@@ -147,7 +147,9 @@ def _check_range(rows: pd.DataFrame, values: pd.Series, criterion: Criterion) ->
 
 def stray_value(rows: pd.DataFrame, criterion: Criterion) -> list[str]:
     """A warning for a slip such as 44, or a code for a gap such as 99, on a scale of 1 to 5."""
-    if criterion.level != "interval" or not criterion.higher_is_better:  # Penalties have long tails.
+    if (
+        criterion.level != "interval" or not criterion.higher_is_better
+    ):  # Penalties have long tails.
         return []
     values = rows["value"].astype(float)
     low, high = values.quantile([0.05, 0.95])

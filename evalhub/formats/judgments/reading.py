@@ -180,8 +180,13 @@ def _placed_rows(found: Found, choices: Choices) -> pd.DataFrame:
     if rows.empty:
         raise no_judgments(sheet.file)
     rows = rows.assign(_file=sheet.file, _line=sheet.lines[rows.index])
-    if found.design and found.design.language and "pair" not in rows:
-        rows["pair"] = "-".join(filter(None, [found.design.source_language, found.design.language]))
+    if found.design:
+        languages = (found.design.source_language, found.design.language)
+        rows["_source_language"], rows["_language"] = languages
+        rows["pair"] = "-".join(filter(None, languages))
+    else:
+        roles = {"source_language", "language"} - set(found.tags)
+        rows = rows.rename(columns={role: f"_{role}" for role in roles})
     groups = {f"{_GROUP}{n}": _group_values(name, rows, sheet) for n, name in enumerate(choices.by)}
     return rows.assign(**groups)
 

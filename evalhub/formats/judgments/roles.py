@@ -1,17 +1,18 @@
 """Which column of a table plays which role."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
 from evalhub.formats.judgments import vocabulary
-from evalhub.formats.judgments.choices import Choices
+from evalhub.formats.judgments.choices import JUDGMENT_ROLES, Choices
 from evalhub.formats.judgments.sheet import Sheet, joined, per_value, text_frame
-from evalhub.formats.names import plain_name
+from evalhub.formats.names import LANGUAGE_PAIR, plain_name
 from evalhub.formats.scores import is_metric_name
 from evalhub.i18n import _
-from evalhub.study import METRIC_PREFIX, OBSERVATION_COLUMNS
+from evalhub.study import METRIC_PREFIX
 
 FILE = "file"
 """Stands for the file's name where a column is asked for."""
@@ -24,6 +25,7 @@ _BY_NAME = (
 _VERBATIM = ("text", "source")
 _NOT_COPIED = ("value", "tag", "metric", "reference", "model_a", "model_b", "winner")
 _MOST_TAG_VALUES = 50
+_ABOUT_LANGUAGES = re.compile("lang|pair|direction|sprach|语")
 
 
 def file_label(file: str) -> str:
@@ -51,6 +53,8 @@ class Roles:
                 column = sheet.table.find(role, self.taken)
                 if column and self._fits(role, column):
                     self.columns[role] = [column]
+        if not self.columns.keys() & {"pair", "language"}:
+            self.columns["pair"] = [name for name in self.free if self._holds_pairs(name)][:1]
         metrics = [name for name in self.free if is_metric_name(name) and sheet.is_numeric(name)]
         self.columns.setdefault("metric", metrics)
 
@@ -82,6 +86,11 @@ class Roles:
         if role == "expected":
             return not sheet[column].str.startswith("{").any()
         return self._is_filled(column)
+
+    def _holds_pairs(self, column: str) -> bool:
+        if not _ABOUT_LANGUAGES.search(plain_name(column)):
+            return False
+        return all(map(LANGUAGE_PAIR.fullmatch, self.sheet.answers(column).index))
 
     def __getitem__(self, role: str) -> list[str]:
         return self.columns.get(role, [])
@@ -139,7 +148,7 @@ class Roles:
         tags = ["domain"] if "domain" in rows else []
         for name in (*self["tag"], *self.free):
             if name in self["tag"] or self._describes_outputs(name, rows[outputs], count):
-                clashes = name in OBSERVATION_COLUMNS or name in rows
+                clashes = name in JUDGMENT_ROLES or name in rows or name.startswith("_")
                 tags.append(f"tag:{name}" if clashes else name)
                 rows[tags[-1]] = self.sheet[name]
         return tags

@@ -11,7 +11,7 @@ from evalhub.formats.judgments import levels, spellings
 from evalhub.formats.judgments.choices import Choices
 from evalhub.formats.judgments.outputs import add_scores, output_columns, output_table
 from evalhub.formats.judgments.sheet import Found, joined, numbers, per_value
-from evalhub.formats.names import plain_name
+from evalhub.formats.names import LANGUAGE_PAIR, plain_name
 from evalhub.i18n import _, gettext_noop
 from evalhub.phrases import phrase
 from evalhub.protocols import load_protocol
@@ -25,7 +25,7 @@ _LEVEL_NOTES = {
     "rank": gettext_noop("%(name)s: ranks within one screen."),
     "text": gettext_noop("%(name)s: text."),
 }
-_BOOKKEEPING = ("_file", "_line", "pair", "source_language", "language")
+_BOOKKEEPING = ("_file", "_line", "_source_language", "_language", "pair")
 _ALWAYS_TEXT = ("document", "expected", "round", "edit", "text", "source", "comment")
 
 
@@ -111,7 +111,7 @@ def build_study(
     rows: pd.DataFrame, design: Design, scores: pd.DataFrame, choices: Choices, foreign: bool
 ) -> Study:
     warnings = list(design.warnings)
-    design = replace(design, **_languages(rows, design))
+    design = replace(design, **_languages(rows))
     rows = rows[rows["value"].notna()].drop(columns=list(_BOOKKEEPING), errors="ignore")
     if foreign:
         rows = _with_screens(rows, design, warnings)
@@ -126,12 +126,12 @@ def build_study(
     return Study(observations, replace(design, warnings=tuple(warnings)), outputs, metrics)
 
 
-def _languages(rows: pd.DataFrame, design: Design) -> dict:
-    named = {name: rows[name].iloc[0] for name in ("source_language", "language") if name in rows}
-    pair = rows["pair"].iloc[0].split("-") if "pair" in rows else []
-    if not named and len(pair) == 2 and all(2 <= len(code) <= 3 for code in pair):
-        named = {"source_language": pair[0], "language": pair[1]}
-    return {} if design.language else named
+def _languages(rows: pd.DataFrame) -> dict:
+    first, names = rows.iloc[0], ("source_language", "language")
+    if named := {name: first[f"_{name}"] for name in names if f"_{name}" in rows}:
+        return named
+    codes = LANGUAGE_PAIR.fullmatch(first.get("pair", ""))
+    return dict(zip(names, codes.groups(), strict=True)) if codes else {}
 
 
 def _with_screens(rows: pd.DataFrame, design: Design, warnings: list[str]) -> pd.DataFrame:

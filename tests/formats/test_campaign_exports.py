@@ -1,0 +1,62 @@
+"""A real campaign with simulated raters, exported and analysed again."""
+
+import random
+
+import pytest
+
+from annotations.analysis.exports import export_judgments
+from annotations.analysis.studies import study_of
+from annotations.collection import answers, work
+from annotations.collection.annotators import invite
+from annotations.collection.seats import seat_of
+from evalhub import analyze
+from evalhub.formats.export import SUFFIXES
+from evalhub.protocols import example_path
+from evalhub.report.build import build_report
+
+
+def judged(launch, protocol):
+    campaign, rng = launch(example_path(protocol)), random.Random(1)
+    for annotator in invite(campaign, ["=one", "NA", "007"]):
+        for _task in range(9):
+            seat = seat_of(annotator.token)
+            if shown := work.next_work(seat)["task"]:
+                screen = answers.own_task(seat, shown["id"]).screen
+                quality = {output.key: rng.random() for output in screen.outputs}
+                given = campaign.protocol.simulate(screen, quality, rng)
+                answers.submit(seat, shown["id"], answers.Submission(given, seconds=9.5))
+    campaign.refresh_from_db()
+    return campaign
+
+
+def both_reports(campaign, format, folder):
+    path = folder / f"export{SUFFIXES[format]}"
+    path.write_bytes(b"".join(export_judgments(campaign, format)))
+    return build_report(study_of(campaign)).to_dict(), analyze(path).to_dict()
+
+
+@pytest.mark.parametrize(
+    ("protocol", "format"),
+    [("post_edit", "csv"), ("ranking", "jsonl"), ("classification", "csv"), ("pyramid", "csv")],
+)
+def test_our_export_gives_the_campaigns_figures(launch, tmp_path, protocol, format):
+    own, again = both_reports(judged(launch, protocol), format, tmp_path)
+    assert list(again["criteria"]) == list(own["criteria"])
+    for name, criterion in own["criteria"].items():
+        for part in ("systems", "comparisons", "agreement"):
+            assert again["criteria"][name][part] == criterion[part]
+    assert again["raters"] == own["raters"] != []
+
+
+@pytest.mark.parametrize(("protocol", "format"), [("mqm", "mqm"), ("esa", "appraise")])
+def test_other_tools_layouts_give_the_same_scores(launch, tmp_path, protocol, format):
+    scores = [
+        {
+            (name, system["name"]): system["raw"]
+            for name, criterion in report["criteria"].items()
+            for system in criterion["systems"]
+        }
+        for report in both_reports(judged(launch, protocol), format, tmp_path)
+    ]
+    assert scores[0]
+    assert scores[1] == pytest.approx(scores[0])
