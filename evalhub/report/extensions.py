@@ -35,6 +35,7 @@ def extensions() -> list[Extension]:
 
 _MODULES: tuple[str, ...] = (
     # A protocol's own figures
+    "scorers",
     # Inference for adaptive designs
     # Automatic metrics
     "metrics",
