@@ -10,6 +10,7 @@ from pydantic import Field
 from evalhub.items import Screen
 from evalhub.protocols.answers import Measurement
 from evalhub.protocols.material import Settings, read_material
+from evalhub.protocols.questions.base import ScorerName
 
 
 def pyramid_score(matched: float, weights: Sequence[int], reference_count: int) -> float:
@@ -26,7 +27,7 @@ class Derived(Settings):
     function: Literal["mean", "pyramid"] = "mean"
     of: tuple[str, ...] = Field(min_length=1)
     """The criteria that it draws on."""
-    scorer: str = ""
+    scorer: ScorerName = ""
 
     def measure(self, screen: Screen, measured: Iterable[Measurement]) -> Iterator[Measurement]:
         groups: dict[tuple[str, str], list[Measurement]] = defaultdict(list)

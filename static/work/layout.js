@@ -23,7 +23,8 @@ function facts(rows) {
 function segments(role, context) {
   const own = context.filter((turn) => turn.role === role);
   const row = (turn) => el("div.pair", {}, turn.source && passage({ text: turn.source }, SOURCE), passage(turn, TARGET));
-  return own.length > 0 && el(`div.segments.${role}`, { tabindex: 0, role: "region", "aria-label": say(role) }, own.map(row));
+  const scrolling = { tabindex: 0, role: "region", "aria-label": say(role) };
+  return own.length > 0 && labelled(say(role), el(`div.segments.${role}`, scrolling, own.map(row)));
 }
 
 /** Fills `root`, and gives the places that questions attach to. */

@@ -18,6 +18,7 @@ let waiting;
 /** Runs one exchange with the server at a time, with the task locked meanwhile. */
 const exclusively = (action) => async (...given) => {
   if (page.ariaBusy === "true") return;
+  const stateBefore = page.dataset.state;
   page.ariaBusy = "true";
   form.inert = true;
   try {
@@ -25,7 +26,8 @@ const exclusively = (action) => async (...given) => {
   } finally {
     page.ariaBusy = "false";
     form.inert = page.dataset.state === "feedback";
-    if (!form.contains(document.activeElement)) restoreFocus();
+    const stillWaiting = !screen && page.dataset.state === stateBefore;
+    if (!stillWaiting && !form.contains(document.activeElement)) restoreFocus();
   }
 };
 
@@ -53,7 +55,8 @@ function showTask(task, state) {
 
 function showWork(work) {
   if (work.redirect) return location.assign(work.redirect);
-  if (work.progress.done > 0 && !done) byId("instructions").open = false;
+  const isUnderWay = work.progress.done > 0 && !done;
+  if (isUnderWay || work.state === "done") byId("instructions").open = false;
   done = work.progress.done;
   showProgress(work.progress);
   if (work.task) return showTask(work.task, "working");

@@ -45,5 +45,4 @@ export function showEnding({ state, message, ending }) {
   byId("code").lastElementChild.textContent = ending?.code ?? "";
   byId("exit").hidden = !ending?.url;
   byId("exit").href = ending?.url ?? "";
-  byId("instructions").open = false;
 }

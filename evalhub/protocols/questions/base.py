@@ -17,6 +17,20 @@ from evalhub.protocols.material import Settings, read_material
 GRADED_CONTROLS = frozenset({"repeat", "bad_reference", "reference", "gold", "attention"})
 LABEL_CONTROLS = frozenset({"repeat", "gold", "attention"})
 
+ScorerName = Literal[
+    "",
+    "best_worst",
+    "hter",
+    "huse",
+    "lite_pyramid",
+    "majority",
+    "reading_time",
+    "spans",
+    "ssa",
+    "turing",
+]
+"""The report has a function for each."""
+
 
 class Random(Protocol):
     """Python's generator or NumPy's."""
@@ -53,7 +67,7 @@ class Question(Settings):
     criterion: str = ""
     """Its name in the report and the exports, where that is not `name`."""
     higher_is_better: bool = True
-    scorer: str = ""
+    scorer: ScorerName = ""
 
     controls: ClassVar[frozenset[str]] = LABEL_CONTROLS
     stage: ClassVar[int | None] = None

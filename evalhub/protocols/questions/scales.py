@@ -114,7 +114,7 @@ class Stopwatch(Question):
 
     type: Literal["stopwatch"] = "stopwatch"
     higher_is_better: bool = False
-    scorer: str = "reading_time"
+    scorer: Literal["reading_time"] = "reading_time"
 
     controls = frozenset({"gold", "attention"})
 

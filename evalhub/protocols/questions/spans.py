@@ -32,7 +32,7 @@ class Spans(Question):
     type: Literal["spans"] = "spans"
     about: Literal["output"] = "output"
     higher_is_better: Literal[False] = False
-    scorer: str = "spans"
+    scorer: Literal["spans"] = "spans"
     severities: tuple[str, ...] = Field(("minor", "major"), min_length=1, max_length=9)
     categories: tuple[str, ...] = Field((), max_length=200)
     sides: tuple[Literal["output", "source", "missing"], ...] = ("output", "missing")

@@ -53,7 +53,7 @@ class Edit(Question):
     about: Literal["output"] = "output"
     criterion: str = "hter"
     higher_is_better: Literal[False] = False
-    scorer: str = "hter"
+    scorer: Literal["hter"] = "hter"
 
     controls = frozenset({"gold", "attention"})
 

@@ -8,7 +8,17 @@ import pandas as pd
 from evalhub.criteria import Criterion
 from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.text import tokens
-from evalhub.report.blocks import ACCENT, CONTRAST, GRID, MUTED, Block, Paragraph, Plot, Section, Table
+from evalhub.report.blocks import (
+    ACCENT,
+    CONTRAST,
+    GRID,
+    MUTED,
+    Block,
+    Paragraph,
+    Plot,
+    Section,
+    Table,
+)
 from evalhub.report.evidence import Evidence
 from evalhub.report.model import Json
 from evalhub.report.numbers import count, number
@@ -35,7 +45,9 @@ def twice_the_error(features: np.ndarray, is_human: np.ndarray) -> float:
 
 def _texts(evidence: Evidence, criterion: Criterion) -> pd.DataFrame:
     """Each judged text's mean rating, and its log-probability for each token where known."""
-    outputs = evidence.study.outputs.reindex(columns=["item", "system", "text", "length", "logprob"])
+    outputs = evidence.study.outputs.reindex(
+        columns=["item", "system", "text", "length", "logprob"]
+    )
     counted = outputs["text"].map(lambda text: len(tokens(str(text))), na_action="ignore")
     outputs["length"] = pd.to_numeric(outputs["length"], errors="coerce").fillna(counted)
     outputs = numbers_in(outputs, "length", "logprob").drop_duplicates(["item", "system"])
