@@ -144,6 +144,6 @@ def _named(field: str, value: object, options: tuple[str, ...]) -> str:
         return clean_option(value, options)
     except InvalidValue:
         raise InvalidValue(
-            _("The %(field)s of each error must be one of these: %(options)s.")
-            % {"field": _(field), "options": ", ".join(options) or _("none")}
+            _("The `%(field)s` of each error must be one of these: %(options)s.")
+            % {"field": field, "options": ", ".join(options) or _("none")}
         ) from None
