@@ -1,10 +1,17 @@
 """Protocols as data: what a screen shows, which answers are valid, and what they measure."""
 
 from evalhub.protocols.answers import SCREEN_KEY, Answers, InvalidAnswer, InvalidValue, Measurement
-from evalhub.protocols.catalogue import OVERRIDES, example_path, load_protocol, presets
+from evalhub.protocols.catalogue import (
+    DEFAULT_PRESET,
+    OVERRIDES,
+    example_path,
+    load_protocol,
+    presets,
+)
 from evalhub.protocols.protocol import FAMILIES, Protocol
 
 __all__ = [
+    "DEFAULT_PRESET",
     "FAMILIES",
     "OVERRIDES",
     "SCREEN_KEY",

@@ -15,6 +15,9 @@ from evalhub.paths import EXAMPLES
 from evalhub.protocols.problems import explain
 from evalhub.protocols.protocol import FAMILIES, Protocol
 
+DEFAULT_PRESET = "direct_assessment"
+"""What a form starts with, and what the demo simulates."""
+
 _PRESETS = Path(__file__).parent / "presets"
 
 # Shorthands that set one field on every question of a type.

@@ -84,6 +84,10 @@ class Protocol(Settings):
     def question_types(self) -> list[str]:
         return list(dict.fromkeys(question.type for question in self.questions))
 
+    @property
+    def uses_logprob(self) -> bool:
+        return any(question.scorer == "huse" for question in self.questions)
+
     def questions_on(self, screen: Screen) -> list[Question]:
         preparing = self.stages == 2 and not screen.material.get("content_units")
         return [question for question in self.questions if (question.stage == 0) == preparing]
