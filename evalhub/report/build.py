@@ -7,6 +7,7 @@ import pandas as pd
 
 from evalhub import __version__
 from evalhub.criteria import Criterion
+from evalhub.formats.judgments.layouts.general import UNKNOWN_RATER
 from evalhub.i18n import _
 from evalhub.progress import Progress, no_progress
 from evalhub.report import agreement, diagnosis, gold, ranking
@@ -72,6 +73,7 @@ def _sizes(rows: pd.DataFrame) -> Json:
         "n_items": rows["item_code"].nunique(),
         "n_outputs": rows["output_code"].nunique(),
         "n_raters": rows["rater_code"].nunique(),
+        "raters_named": not all(name.startswith(UNKNOWN_RATER) for name in rows["rater"].unique()),
         "raters_per_output": raters_by_unit.mean(),
     }
 

@@ -58,7 +58,10 @@ def _thirds(numbers: pd.Series) -> pd.Series:
     cuts = np.unique(numbers.quantile([1 / 3, 2 / 3], interpolation="lower").dropna())
     third = pd.Series(np.searchsorted(cuts, numbers), index=numbers.index).where(numbers.notna())
     ends = numbers.groupby(third).agg(["min", "max"])
-    names = {key: f"{low:g}–{high:g}" for key, low, high in ends.itertuples()}
+    names = {
+        key: f"{low:g}" if low == high else f"{low:g}–{high:g}"
+        for key, low, high in ends.itertuples()
+    }
     return third.map(names).astype(pd.CategoricalDtype(list(dict.fromkeys(names.values()))))
 
 

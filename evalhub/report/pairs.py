@@ -24,7 +24,7 @@ def screens(rows: pd.DataFrame) -> np.ndarray:
 
 def system_pairs(rows: pd.DataFrame) -> pd.DataFrame:
     """Rankings as pairs of systems. Systems that share an output tie."""
-    kept = rows[["system", "item_code", "rater_code"]]
+    kept = rows.filter(["system", "item", "document", "item_code", "rater_code"])
     return pairs_within(kept, screens(rows), rows["value"], "system")
 
 

@@ -65,18 +65,18 @@ def rank(
     pairs = system_pairs(rows)
     if name == "wmt_trueskill":
         return stats.trueskill(*_outcomes(pairs), seed=design.seed, progress=progress)
+    documents = _documents(pairs)
+    items = pairs["item_code"] if documents is None else documents
     return stats.bradley_terry(
-        *_outcomes(pairs), items=pairs["item_code"], raters=pairs["rater_code"], stability=stability
+        *_outcomes(pairs), items=items, raters=pairs["rater_code"], stability=stability
     )
 
 
 def _mixed_model(
     rows: pd.DataFrame, criterion: Criterion, stability: bool, progress: Progress
 ) -> Ranking:
-    documents = _known(rows, "document")
-    if documents is not None:
-        documents = documents.where(documents != "", "\x1f" + rows["item"])
-    elif (rows["part"] != "").any():
+    documents = _documents(rows)
+    if documents is None and (rows["part"] != "").any():
         documents = rows["item"]
     return stats.rank_scores(
         rows["value"],
@@ -91,6 +91,12 @@ def _mixed_model(
         stability=stability,
         progress=progress,
     )
+
+
+def _documents(rows: pd.DataFrame) -> pd.Series | None:
+    """An item outside any document is a document of its own."""
+    documents = _known(rows, "document")
+    return None if documents is None else documents.where(documents != "", "\x1f" + rows["item"])
 
 
 def _segments(rows: pd.DataFrame) -> np.ndarray:

@@ -169,7 +169,7 @@ THIN = {
 }
 
 
-@LEVELS
+@pytest.mark.parametrize("criterion", [SCORE, LABEL, RANK], ids=lambda c: c.level)
 @pytest.mark.parametrize("case", THIN)
 def test_thin_data_gives_a_report_that_explains_each_missing_figure(criterion, case):
     for method in ("default", "wmt") if criterion is SCORE else ("default",):
@@ -220,6 +220,22 @@ def test_a_harsher_second_crowd_is_not_read_as_a_worse_system():
     assert any("harsher" in warning for warning in unlinked["warnings"])
     linked = result_of(pd.concat([old, later]))["comparisons"][0]
     assert linked["low"] < 0 < linked["high"]
+
+
+def test_rankings_of_a_few_documents_get_wider_intervals_than_as_many_separate_items():
+    documents = [
+        judgments(RANK, gaps=(gap, 0), items=10).assign(document=str(gap))
+        for gap in (-15, -5, 10, 20)
+    ]
+    rows = pd.concat(documents).assign(item=lambda r: r["document"] + "/" + r["item"])
+    [grouped] = result_of(rows, RANK)["comparisons"]
+    [separate] = result_of(rows.drop(columns="document"), RANK)["comparisons"]
+    assert grouped["high"] - grouped["low"] > 2 * (separate["high"] - separate["low"])
+
+
+def test_a_file_without_raters_is_not_said_to_have_one():
+    methods = report_of(judgments(each=1, items=5).assign(rater="unknown"))["methods"]
+    assert "from unnamed raters" in methods
 
 
 def test_progress_is_reported():

@@ -34,13 +34,13 @@ def _collection(report: Report, results: list[Json]) -> Iterator[str]:
         systems = ngettext("%(n)s system", "%(n)s systems", design["n_systems"])
         yield _(
             "We collected %(judgments)s of %(systems)s on %(items)s from %(raters)s, with %(mean)s"
-            " raters for each output on average."
+            " judgments of each output on average."
         ) % (values | {"systems": systems % {"n": count(design["n_systems"])}})
     else:
         yield (
             _(
-                "We collected %(judgments)s of %(items)s from %(raters)s, with %(mean)s raters"
-                " for each item on average."
+                "We collected %(judgments)s of %(items)s from %(raters)s, with %(mean)s"
+                " judgments of each item on average."
             )
             % values
         )

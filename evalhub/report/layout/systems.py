@@ -174,7 +174,7 @@ def _pair_table(result: Json) -> Table:
         "p",
         _("Adjusted p"),
         _("Effect size"),
-        _("Win / tie / loss"),
+        _("Win/tie/loss"),
     ]
     if result["level"] == "rank":
         note = _("Wins, ties and losses are the first system's, over the screens that showed both.")

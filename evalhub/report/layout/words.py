@@ -84,8 +84,9 @@ def score_digits(systems: Sequence[Json]) -> int:
 def amounts(sizes: Json) -> dict[str, str]:
     """`1,200 judgments`, `3 raters` and `1 item`, for use in a sentence."""
     n, raters, items = sizes["n"], sizes["n_raters"], sizes["n_items"]
+    counted = ngettext("%(n)s rater", "%(n)s raters", raters) % {"n": count(raters)}
     return {
         "judgments": ngettext("%(n)s judgment", "%(n)s judgments", n) % {"n": count(n)},
-        "raters": ngettext("%(n)s rater", "%(n)s raters", raters) % {"n": count(raters)},
+        "raters": counted if sizes["raters_named"] else _("unnamed raters"),
         "items": ngettext("%(n)s item", "%(n)s items", items) % {"n": count(items)},
     }
