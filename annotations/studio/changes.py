@@ -43,6 +43,8 @@ class Change:
             specs, folder = campaign_files.read(upload, self.file)
             spec = spec_for(campaign, specs)
             return spec, from_files(spec, folder, confined=True)
+        if self.settings.keys() & {"data", "sample", "pairs", "scores"}:
+            raise InputError(_("These keys need their files. Send a whole campaign file instead."))
         spec = _with_keys(campaign, self.settings)
         if self.withdraw:
             _check_systems(campaign, self.withdraw)

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import touch
 from annotations.collection.annotators import invite
+from annotations.collection.extensions import read_other_files
 from annotations.collection.setup.create import clone_campaign, create_campaigns, size_of
 from annotations.collection.setup.update import update_campaign
 from annotations.jobs.models import Job
@@ -95,6 +96,9 @@ def _change(
         effect = update_campaign(
             changed, spec, records, user=user, dry_run=dry_run, progress=progress
         )
+        if change["file"] and not dry_run:
+            folder = (sent.files / change["file"]).parent
+            effect.warnings += read_other_files(changed, folder, confined=True)
     if not dry_run:
         touch(changed, warnings=sent.without_folder(changed.warnings))
         sent.discard_files()

@@ -103,6 +103,10 @@ def test_another_scale_is_refused_with_the_advice_to_clone(owner, judged):
     assert 'name="apply"' not in page.text
 
 
+def test_a_sample_is_not_stored_as_if_it_had_been_drawn(owner, judged):
+    assert "need their files" in ask(owner, judged, "settings", more="sample: 3").text
+
+
 def test_replacing_a_system_reopens_only_its_changed_line(owner, judged):
     lines = ["mended", *outputs("B", 10)["B"][1:]]
     page = ask(owner, judged, "systems", outputs=text_file(judged.spec.data.systems["B"], lines))

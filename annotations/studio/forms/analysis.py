@@ -12,7 +12,7 @@ from annotations.studio.uploads import Upload
 from evalhub.errors import InputError
 from evalhub.protocols import presets
 
-METHODS = [("default", _("EvalHub's model of raters and items")), ("wmt", _("WMT's recipe"))]
+METHODS = [("default", _("Default")), ("wmt", _("WMT's recipe"))]
 GOLD_METHODS = [
     ("auto", _("Choose for me")),
     ("mace", "MACE"),

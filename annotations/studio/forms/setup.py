@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.formats import date_format
-from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotations.campaigns.models import Campaign
@@ -55,8 +55,8 @@ class SettingsForm(forms.Form):
     )
     interface_language = forms.ChoiceField(
         label=_("Language of the annotators' pages"),
-        choices=settings.LANGUAGES,
-        initial=get_language,
+        required=False,
+        choices=[("", _("As each person's browser asks")), *settings.LANGUAGES],
     )
     instructions = _Lines(
         empty_value=None,

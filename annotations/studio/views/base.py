@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.generic import TemplateView
 
 from annotations.studio.access import ForMember, ForResearcher, Role
@@ -59,7 +60,8 @@ class CampaignPage(ForMember, ResearcherPage):
         except InputError as error:
             messages.error(request, str(error))
             # A page that fails to show must not send the browser back to itself.
-            return self.back() if request.method == "POST" else self._to("overview")
+            is_tab = request.path == reverse(f"studio:{self.tab}", args=[self.campaign.slug])
+            return self._to("overview") if is_tab and request.method == "GET" else self.back()
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(

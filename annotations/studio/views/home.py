@@ -29,7 +29,7 @@ class Series(ResearcherPage):
             return downloads.combined_file(reports, "tex")
         judged = any(vars(campaign)["answers"] for campaign in campaigns)
         return self.show(
-            title=campaigns[0].settings["series"],
+            title=campaigns[0].settings["series"] or campaigns[0].title,
             rows=[
                 (campaign, vars(campaign)["role"] != Role.VIEWER and join_url(campaign, request))
                 for campaign in campaigns

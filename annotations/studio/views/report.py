@@ -42,6 +42,8 @@ class ReportPage(CampaignPage):
 class ReportFile(CampaignPage):
     """The report as its page last showed it."""
 
+    tab = "report"
+
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         stored, _is_current = stored_report(self.campaign)
         if stored is None or kwargs["format"] not in downloads.REPORT_FORMATS:
@@ -50,6 +52,8 @@ class ReportFile(CampaignPage):
 
 
 class Export(CampaignPage):
+    tab = "report"
+
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         form = ExportForm({"what": "judgments", "format": "csv", **request.GET.dict()})
         if not form.is_valid():
