@@ -19,7 +19,7 @@ from annotations.studio.uploads import Upload
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.yaml_file import parse_yaml
-from evalhub.protocols import presets
+from evalhub.protocols import DEFAULT_PRESET, presets
 
 _LANGUAGE = {"list": "languages", "autocapitalize": "off"}
 _CODE = {"class": "code", "dir": "ltr", "spellcheck": "false"}
@@ -104,7 +104,7 @@ class SettingsForm(forms.Form):
 
 class SetupForm(SettingsForm):
     protocol = forms.ChoiceField(
-        initial="direct_assessment", choices=lambda: [(one.name, one.name) for one in presets()]
+        initial=DEFAULT_PRESET, choices=lambda: [(one.name, one.name) for one in presets()]
     )
     sample = forms.IntegerField(label=_("Size of a random sample"), min_value=1, required=False)
     sample_unit = forms.ChoiceField(
