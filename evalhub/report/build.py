@@ -20,6 +20,7 @@ from evalhub.report.layout.answer import answers
 from evalhub.report.layout.methods import methods_paragraph
 from evalhub.report.model import Json, Report
 from evalhub.report.phrases import phrase
+from evalhub.stats.score_design import rater_warnings
 from evalhub.study import Study
 
 __all__ = ["build_report"]
@@ -73,9 +74,13 @@ def _sizes(rows: pd.DataFrame) -> Json:
         "n_items": rows["item_code"].nunique(),
         "n_outputs": rows["output_code"].nunique(),
         "n_raters": rows["rater_code"].nunique(),
-        "raters_named": not all(name.startswith(UNKNOWN_RATER) for name in rows["rater"].unique()),
+        "raters_named": _raters_are_named(rows),
         "raters_per_output": raters_by_unit.mean(),
     }
+
+
+def _raters_are_named(rows: pd.DataFrame) -> bool:
+    return not all(name.startswith(UNKNOWN_RATER) for name in rows["rater"].unique())
 
 
 def _design(evidence: Evidence) -> Json:
@@ -145,6 +150,10 @@ def _ranking(evidence: Evidence, criterion: Criterion, progress: Progress) -> Js
         "with_excluded": ranking_with_excluded(evidence, criterion, systems),
         "warnings": list(found.warnings),
     }
+    if not _raters_are_named(counted):
+        # The file's reader has said so already, and the number of raters is not known.
+        about_their_number = rater_warnings(counted["rater_code"].nunique())
+        result["warnings"] = [w for w in found.warnings if w not in about_their_number]
     if criterion.level == "rank":
         ranking.add_other_pair_scores(systems, evidence, criterion)
     if len(systems) > 1:

@@ -51,6 +51,10 @@ def gold_table(study: Study) -> pd.DataFrame:
         [name for name in ("source", "text") if evidence.texts[name].any()]
     ]
     table = table.join(known_texts, on=["item", "system"])
+    written = table["method"] == "written"
+    if written.any():
+        # Under this name, a later campaign imports the texts as its outputs.
+        table["text"] = table["value"].where(written, table.get("text"))
     columns += [name for name in ("raw", "edit", "source", "text") if name in table]
     table = table.sort_values(["item", "system", "part"], key=_naturally, kind="stable")
     return table[columns].astype(object).where(table.notna(), None).reset_index(drop=True)

@@ -234,8 +234,9 @@ def test_rankings_of_a_few_documents_get_wider_intervals_than_as_many_separate_i
 
 
 def test_a_file_without_raters_is_not_said_to_have_one():
-    methods = report_of(judgments(each=1, items=5).assign(rater="unknown"))["methods"]
-    assert "from unnamed raters" in methods
+    report = report_of(judgments(each=1, items=5).assign(rater="unknown"))
+    assert "from unnamed raters" in report["methods"]
+    assert not any("one rater" in warning for warning in report["warnings"])
 
 
 def test_progress_is_reported():

@@ -80,7 +80,8 @@ def test_post_editing_gold_has_the_mean_rate_and_the_most_typical_edit():
 def test_writing_gold_is_every_text():
     text = Criterion("text", "text")
     written = study(votes(["One.", "Two."]), text)
-    assert sorted(gold_table(written)["value"]) == ["One.", "Two."]
+    gold = gold_table(written)
+    assert sorted(gold["value"]) == sorted(gold["text"]) == ["One.", "Two."]
     assert "2 raters wrote texts for 1 item" in build_report(written)["answer"]
 
 
