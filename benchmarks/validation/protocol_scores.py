@@ -27,7 +27,8 @@ def mqm(data: Path) -> Iterator[Row]:
         yield Row(folder.name, figure, source, wanted[name]["published"], ours[name]["raw"], 2)
     # The paper has 1.96 for eTranslation, whose released ratings give 1.97.
     matched = sum(abs(ours[name]["raw"] - one["recomputed"]) < 1e-6 for name, one in wanted.items())
-    yield Row(folder.name, "system penalties matched", "the released ratings", 14, matched, 0)
+    source = "recomputed from the released ratings"
+    yield Row(folder.name, "system penalties matched", source, len(wanted), matched, 0)
 
 
 def esa_wmt23(data: Path) -> Iterator[Row]:

@@ -9,6 +9,6 @@ export function mount(question, screen) {
   });
   screen.forEach(question, (at, parent, prompt) => {
     const { row } = optionField(screen, question, at, parent, prompt, question.options.map(point));
-    row.classList.toggle("worded", question.options.some((option) => option.label));
+    row.classList.add(question.options.slice(1, -1).some((option) => option.label) ? "worded" : "ends");
   });
 }
