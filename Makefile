@@ -6,7 +6,7 @@ EXTRAS ?= dev,container
 # Each test that starts a command would otherwise compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check
+.PHONY: run test check messages
 
 run: $(VENV)/.installed
 	$(BIN)/python manage.py demo $(ARGS)
@@ -25,6 +25,9 @@ check: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+messages: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.support.catalogue
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

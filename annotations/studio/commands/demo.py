@@ -2,7 +2,6 @@
 
 import argparse
 import random
-from pathlib import Path
 
 from annotations.accounts.services import first_owner
 from annotations.campaigns.models import Campaign, Output
@@ -17,19 +16,20 @@ from annotations.collection.setup.create import create_campaigns
 from annotations.database import writing
 from annotations.studio.commands.serve import add_arguments, serve
 from evalhub.formats.campaign_file import CampaignFile, read_campaign_file
-from evalhub.protocols import example_path
+from evalhub.paths import EXAMPLES
 
 __all__ = ["add_arguments", "run"]
 
-OPEN_EXAMPLES = ("direct_assessment", "rating", "ranking", "post_edit", "ssa")
 FINISHED_NAME = "Finished example (simulated raters)"
 SIMULATED_RATERS = 8
 
 
 def run(args: argparse.Namespace) -> None:
+    names = (EXAMPLES / "demo.txt").read_text().split()
+    specs = [read_campaign_file(EXAMPLES / name)[0] for name in names]
     if not imported_campaigns().filter(title=FINISHED_NAME).exists():
-        _finished_example()
-    campaigns = [_campaign(*_example(protocol)) for protocol in OPEN_EXAMPLES]
+        _finished_example(specs[0])
+    campaigns = [_campaign(spec) for spec in specs]
 
     def announce() -> None:
         print("\nAnnotators: open one of these")
@@ -39,23 +39,17 @@ def run(args: argparse.Namespace) -> None:
     serve(args, announce)
 
 
-def _example(protocol: str) -> tuple[CampaignFile, Path]:
-    path = Path(example_path(protocol))
-    return read_campaign_file(path)[0], path.parent
-
-
-def _campaign(spec: CampaignFile, folder: Path) -> Campaign:
+def _campaign(spec: CampaignFile) -> Campaign:
     existing = imported_campaigns().filter(title=spec.name).first()
-    return existing or create_campaigns([spec], folder, first_owner())[0]
+    return existing or create_campaigns([spec], EXAMPLES, first_owner())[0]
 
 
-def _finished_example() -> None:
-    spec, folder = _example("direct_assessment")
+def _finished_example(spec: CampaignFile) -> None:
     changes = {"name": FINISHED_NAME, "raters_per_item": 4, "metrics": ["bleu", "chrf", "ter"]}
     rng = random.Random(1)
     # One transaction: an interrupted start leaves no half-judged example.
     with writing():
-        campaign = _campaign(spec.model_copy(update=changes), folder)
+        campaign = _campaign(spec.model_copy(update=changes))
         quality = _qualities(campaign, rng)
         names = [f"simulated-{number}" for number in range(1, SIMULATED_RATERS + 1)]
         biases = {annotator: rng.gauss(0, 0.04) for annotator in invite(campaign, names)}
