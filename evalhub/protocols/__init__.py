@@ -3,6 +3,7 @@
 from evalhub.protocols.answers import SCREEN_KEY, Answers, InvalidAnswer, InvalidValue, Measurement
 from evalhub.protocols.catalogue import (
     DEFAULT_PRESET,
+    DEMO_PRESETS,
     OVERRIDES,
     example_path,
     load_protocol,
@@ -12,6 +13,7 @@ from evalhub.protocols.protocol import FAMILIES, Protocol
 
 __all__ = [
     "DEFAULT_PRESET",
+    "DEMO_PRESETS",
     "FAMILIES",
     "OVERRIDES",
     "SCREEN_KEY",

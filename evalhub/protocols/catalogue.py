@@ -17,6 +17,8 @@ from evalhub.protocols.protocol import FAMILIES, Protocol
 
 DEFAULT_PRESET = "direct_assessment"
 """What a form starts with, and what the demo simulates."""
+DEMO_PRESETS = (DEFAULT_PRESET, "rating", "ranking", "post_edit", "ssa")
+"""Those whose examples the demo opens."""
 
 _PRESETS = Path(__file__).parent / "presets"
 
