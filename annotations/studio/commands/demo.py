@@ -17,6 +17,7 @@ from annotations.database import writing
 from annotations.studio.commands.serve import add_arguments, serve
 from evalhub.formats.campaign_file import CampaignFile, read_campaign_file
 from evalhub.paths import EXAMPLES
+from evalhub.protocols import DEMO_PRESETS, example_path
 
 __all__ = ["add_arguments", "run"]
 
@@ -25,8 +26,7 @@ SIMULATED_RATERS = 8
 
 
 def run(args: argparse.Namespace) -> None:
-    names = (EXAMPLES / "demo.txt").read_text().split()
-    specs = [read_campaign_file(EXAMPLES / name)[0] for name in names]
+    specs = [read_campaign_file(example_path(name))[0] for name in DEMO_PRESETS]
     if not imported_campaigns().filter(title=FINISHED_NAME).exists():
         _finished_example(specs[0])
     campaigns = [_campaign(spec) for spec in specs]
