@@ -302,6 +302,11 @@ def test_a_penalty_is_lower_is_better_unless_it_is_negated(read, sign, higher):
         assert read(table, protocol=protocol).design.criteria[0].higher_is_better == higher
 
 
+def test_the_number_of_a_vote_is_not_taken_for_a_person(read):
+    study = read("item,assignment,label\n1,0,cat\n1,1,dog\n")
+    assert list(study.observations["rater"]) == ["unknown 0", "unknown 1"]
+
+
 def test_a_task_is_the_item_where_nothing_else_is(read):
     assert values(read("task,worker,label\nt1,w,cat\n")) == {("t1", "w"): "cat"}
 

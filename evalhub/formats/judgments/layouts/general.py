@@ -41,6 +41,8 @@ def read(sheet: Sheet, choices: Choices, known: Mapping[str, list[str]] | None =
         roles.columns["rater"] = [FILE]
     _qualify_ids(roles)
     rows = roles.base(*in_headers - {"criterion"})
+    if _ANONYMOUS in found.warnings:
+        rows["rater"] = per_value(rows["rater"], lambda vote: f"{UNKNOWN_RATER} {vote}")
     _complete_items(rows, roles, found, wide=bool(in_headers - {"criterion"}))
     _check_repeats(rows, roles)
     found.tags = roles.add_tags(rows)
