@@ -9,18 +9,9 @@ from benchmarks import texts
 from evalhub.metrics import get_metric, score
 from evalhub.stats.correlation import correlate
 
-PLAIN = (
-    "bleu",
-    "meteor",
-    "length",
-    "bertscore",
-    "greedy_matching",
-    "embedding_average",
-    "vector_extrema",
-    "wmd",
-)
+EMBEDDING = ("bertscore", "greedy_matching", "embedding_average", "vector_extrema", "wmd")
 ON_VECTORS = ("ruber_referenced", "ruber_unreferenced", "ruber", "adem")
-MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def main() -> None:
@@ -30,9 +21,9 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds texts/")
     replies = texts.with_blend_inputs(texts.topical_chat(parser.parse_args().data))
     ratings, items = [row.rating for row in replies], np.array([row.item for row in replies])
-    pretrained = [f"{name}:model={MODEL}" for name in ON_VECTORS]
+    pretrained = [f"{name}:model={MODEL}" for name in (*EMBEDDING, *ON_VECTORS)]
     print("| Metric | Pearson | Spearman |\n|---|--:|--:|")
-    for name in (*PLAIN, *ON_VECTORS, *pretrained, "discriminator", "blend"):
+    for name in ("bleu", "length", *pretrained, *ON_VECTORS, "discriminator", "blend"):
         metric = get_metric(name, language="en")
         scores = np.array(score(metric, replies).segments) * (1 if metric.higher_is_better else -1)
         found = (correlate(scores, ratings, one, items) for one in ("pearson", "spearman"))

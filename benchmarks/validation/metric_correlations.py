@@ -12,14 +12,15 @@ from evalhub.stats.correlation import correlate, williams_test
 def williams(data: Path) -> Iterator[Row]:
     folder = data / "judgments/williams_wmt12"
     known = expected(folder)
+    published = known["es_en"]["published"]
     report = command_json("analyze", folder / "humans.tsv", folder / "metrics.tsv")
     [result] = report.get("groups", {"es-en": report})["es-en"]["criteria"].values()
     for row in result["correlations"]:
-        if row["level"] == "system" and (theirs := known["es_en"]["published"].get(row["metric"])):
+        if row["level"] == "system" and (theirs := published.get(row["metric"].partition("_")[0])):
             figure = f"Pearson's r, {row['metric']}"
             yield Row(folder.name, figure, "Graham and Baldwin", theirs, row["pearson"]["value"], 6)
     source = "their method, with n − 3 degrees of freedom"
-    ours = result["metric_comparison"]["williams"]["system"]["p"]["AMBER"]["BLEU"]
+    ours = result["metric_comparison"]["williams"]["system"]["p"]["AMBER"]["BLEU_4_closest_cased"]
     theirs = known["es_en"]["recomputed"]["p_df_n_minus_3"]
     yield Row(folder.name, "Williams' p, AMBER over BLEU", source, theirs, ours, 7)
     scalar = known["scalar"]

@@ -31,7 +31,7 @@ class Encoder:
         self._unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
         self._window = config.get("max_position_embeddings", 512) - bert.first_position(config)
         self._network = _network(model, config, layer)
-        self.encode = lru_cache(maxsize=256)(self._encode)
+        self.encode = lru_cache(maxsize=512)(self._encode)
 
     def can_read(self, text: str) -> bool:
         """False for an empty text, or one with many unknown tokens, which would all look alike."""

@@ -1,4 +1,7 @@
-"""Translation edit rate, against a reference (TER) or against a post-edit (HTER)."""
+"""Translation edit rate, against a reference (TER) or against a post-edit (HTER).
+
+Imports wait until they are needed, so that the web server can name `hter` without sacrebleu.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,7 +19,6 @@ class Ter(Metric):
 
     @cached_property
     def _scorer(self) -> Any:
-        # Imported here, so that the web server can name `hter` without loading sacrebleu.
         from sacrebleu.metrics import TER
 
         asian = is_unspaced(self.language) and not self.pretokenized

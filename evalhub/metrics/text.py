@@ -34,7 +34,6 @@ _UNSPACED_LETTER = regex.compile(rf"[[{_UNSPACED}]&&[{_LETTER}]]\p{{M}}*", regex
 _SPACED_WORD = regex.compile(rf"[[{_LETTER}]--[{_UNSPACED}]]+", regex.V1)
 _WORD = regex.compile(f"{_SPACED_WORD.pattern}|{_UNSPACED_LETTER.pattern}", regex.V1)
 _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
-_SENTENCE_END = regex.compile(r"(?<=[.!?؟।][\"'”’)]*)\s+|(?<=[。！？])|\n")
 _LINES_TO_GUESS_FROM = 500
 
 
@@ -83,11 +82,6 @@ def words(text: str, pretokenized: bool = False) -> list[str]:
     if lowered.isascii():
         return lowered.translate(_ASCII_SEPARATORS).split()
     return _WORD.findall(lowered)
-
-
-def sentences(text: str) -> list[str]:
-    """Split at line breaks and after sentence-final punctuation."""
-    return [part for part in _SENTENCE_END.split(text) if part.strip()]
 
 
 def ngrams(sequence: Sequence[str], order: int) -> Counter[tuple[str, ...]]:

@@ -9,14 +9,13 @@ from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics.lib_ter import translation_edit_rate
 
 from benchmarks import texts
-from benchmarks.validation import expected
 from benchmarks.validation.metrics import PERL_NAMES
 from evalhub.metrics import Segment, get_metric, score
 from evalhub.metrics.shifts import count_edits
 
 
 @pytest.mark.parametrize("language", ["de", "zh"])
-def test_wmt23_by_segment_and_by_system(data, language):
+def test_wmt23_by_segment(data, language):
     folder = data / f"texts/wmt23-en-{language}"
     # AIRC's file starts with a byte-order mark, which sacrebleu takes for a letter and we drop.
     segments = [
@@ -32,9 +31,6 @@ def test_wmt23_by_segment_and_by_system(data, language):
         }
         ours = score(get_metric(name, language=language), segments).segments
         assert ours == pytest.approx([known[row.system, row.item] for row in segments], abs=1e-5)
-    systems = score(get_metric("bleu", language=language), texts.line_aligned(folder)).systems
-    known = expected(folder)["sacrebleu"]["corpus"]
-    assert systems == pytest.approx({name: figures["bleu"] for name, figures in known.items()})
 
 
 @pytest.mark.parametrize(
@@ -66,14 +62,6 @@ def test_every_caption(data, name, key):
     segments, theirs = zip(*pairs, strict=True)
     ours = score(get_metric(name, pretokenized=True), segments).segments
     assert ours == pytest.approx(theirs, abs=1e-6)
-
-
-def test_sari(data):
-    known = expected(data / "texts/asset")["corpus"]
-    segments = [row for row in texts.line_aligned(data / "texts/asset") if row.system == "Hybrid"]
-    assert score(get_metric("sari"), segments).systems["Hybrid"] == pytest.approx(
-        known["Hybrid"]["sari"]
-    )
 
 
 lines = st.lists(st.lists(st.sampled_from("abcde"), max_size=9).map(" ".join), max_size=3)

@@ -120,6 +120,7 @@ def _context(comparison: Json, shown: dict[str, str]) -> Iterator[str]:
             "metric would reach only about %(most)s."
         ) % {"half": number(ceiling["value"]), "most": number(ceiling["reachable"])}
     if blend["value"] is not None and "blend" not in shown:
-        yield _("A blend of the metrics reaches r = %(r)s on items that it was not fitted to.") % {
-            "r": estimate(blend)
+        yield _("A blend of %(metrics)s reaches r = %(r)s on held-out items.") % {
+            "metrics": ", ".join(blend["of"]),
+            "r": estimate(blend),
         }
