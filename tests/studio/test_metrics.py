@@ -67,4 +67,5 @@ def test_the_api_sets_metrics_and_reports_on_them(launch, owner):
     current_report(campaign)
     assert owner.get(f"{route}/metrics").json()[0]["systems"] == {"A": 6.5, "B": 3.5}
     assert owner.delete(f"{route}/scores?name=comet").status_code == 204
+    assert owner.delete(f"{route}/scores").status_code == 400
     assert owner.delete(f"{route}/scores?name=length").status_code == 404

@@ -94,7 +94,7 @@ def _scores_by_column(campaign: Campaign, columns: Sequence[ScoreColumn]) -> dic
 
 def _lacks_logprobs(campaign: Campaign) -> bool:
     """Whether the campaign is scored by HUSE, and some output came without its log-probability."""
-    if not any(criterion.scorer == "huse" for criterion in campaign.protocol.criteria()):
+    if not campaign.protocol.uses_logprob:
         return False
     produced = campaign.items.filter(withdrawn=False).values_list("outputs__systems", flat=True)
     return any(one.get("logprob") is None for systems in produced for one in systems.values())

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.http import Http404
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -42,6 +42,10 @@ class MetricSettingsSerializer(serializers.Serializer):
 class ScoresUploadSerializer(serializers.Serializer):
     file = serializers.FileField()
     lower_is_better = serializers.ListField(child=serializers.CharField(), default=list)
+
+
+class ScoresNameSerializer(serializers.Serializer):
+    name = serializers.CharField()
 
 
 def _listed(campaign: Campaign) -> Response:
@@ -89,11 +93,12 @@ class UploadedScores(CampaignApi):
 
     @extend_schema(
         operation_id="remove_scores",
-        parameters=[OpenApiParameter("name", str, required=True)],
+        parameters=[ScoresNameSerializer],
         responses={204: None},
     )
     def delete(self, request: Request, slug: str) -> Response:
-        name = request.query_params.get("name", "")
-        if "\0" in name or not services.remove_upload(self.campaign, name, self.user):
+        query = ScoresNameSerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        if not services.remove_upload(self.campaign, query.validated_data["name"], self.user):
             raise Http404
         return Response(status=204)
