@@ -15,7 +15,7 @@ from evalhub.formats.json_rows import ObjectRows, json_objects
 from evalhub.formats.names import columns_named, is_usual_name, plain_name
 from evalhub.formats.text import FilePath, TextFile, suffix_of
 from evalhub.formats.workbook import read_sheets
-from evalhub.i18n import _
+from evalhub.i18n import _, gettext_noop
 from evalhub.phrases import phrase
 
 __all__ = ["Table", "is_table", "read_table", "table_of"]
@@ -89,7 +89,7 @@ class Table:
             held.clear()
             yield row
         if held:
-            message = "%(file)s: totals or means from line %(line)s on were left out."
+            message = gettext_noop("%(file)s: totals or means from line %(line)s on were left out.")
             note = phrase(message, file=Path(self.file).name, line=held[0][0])
             self.notes = list(dict.fromkeys([*self.notes, note]))
 
@@ -182,7 +182,7 @@ def _workbook_table(path: FilePath) -> Table:
     # A sheet of notes or totals may come first.
     title = max(tables, key=lambda name: min(3, sum(map(is_usual_name, tables[name].header))))
     if len(tables) > 1:
-        message = "%(file)s: only the sheet %(sheet)s was read, and not %(others)s."
+        message = gettext_noop("%(file)s: only the sheet %(sheet)s was read, and not %(others)s.")
         others = ", ".join(name for name in tables if name != title)
         tables[title].notes.append(
             phrase(message, file=Path(path).name, sheet=title, others=others)

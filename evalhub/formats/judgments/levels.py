@@ -14,7 +14,7 @@ from evalhub.formats.judgments import vocabulary
 from evalhub.formats.judgments.sheet import per_value
 from evalhub.formats.names import plain_name
 from evalhub.formats.scores import not_a_number
-from evalhub.i18n import _
+from evalhub.i18n import _, gettext_noop
 from evalhub.phrases import phrase
 from evalhub.protocols import load_protocol
 
@@ -157,9 +157,9 @@ def stray_value(rows: pd.DataFrame, criterion: Criterion) -> list[str]:
     if high <= max(low, 0) or not strays.any():
         return []
     row = rows.loc[strays.idxmax()]
-    message = (
-        "%(file)s, line %(line)s: %(name)s is %(value)s, far from the other values, and counts "
-        "as it stands. If it is a slip or marks a gap, empty the cell."
+    message = gettext_noop(
+        "%(file)s, line %(line)s: %(name)s is %(value)s, far from the other values, and counts as "
+        "it stands. If it is a slip or marks a gap, empty the cell."
     )
     place = {"file": Path(row["_file"]).name, "line": int(row["_line"])}
     return [phrase(message, name=criterion.name, value=f"{row['value']:g}", **place)]

@@ -7,6 +7,7 @@ import pandas as pd
 from evalhub.formats.judgments.sheet import numbers
 from evalhub.formats.names import plain_name
 from evalhub.formats.scores import metric_is_lower_better
+from evalhub.i18n import gettext_noop
 from evalhub.phrases import phrase
 from evalhub.study import METRIC_PREFIX, MetricScores
 
@@ -51,7 +52,9 @@ def add_scores(
         if len(whole):
             corpus[metric] = dict(zip(whole["system"], whole["value"], strict=True))
         elif segments.isna().all():
-            message = "No score of %(metric)s names a judged item and system, so it is left out."
+            message = gettext_noop(
+                "No score of %(metric)s names a judged item and system, so it is left out."
+            )
             warnings.append(phrase(message, metric=metric))
     columns = [n.removeprefix(METRIC_PREFIX) for n in outputs if n.startswith(METRIC_PREFIX)]
     return tuple(

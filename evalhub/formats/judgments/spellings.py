@@ -8,6 +8,7 @@ import pandas as pd
 
 from evalhub.formats.cells import as_number, as_text, is_no_value
 from evalhub.formats.judgments.sheet import per_value
+from evalhub.i18n import gettext_noop
 from evalhub.phrases import phrase
 
 _GAPS_AMONG_WORDS = ("", "NA", "#N/A", "NaN")
@@ -44,14 +45,18 @@ def tidy_labels(rows: pd.DataFrame, own: pd.Index) -> list[str]:
     ]
     odd = [text for text in words if text not in gaps]
     if odd and counts[odd].sum() * 20 < counts.sum():
-        message = "Most labels are numbers, but these count as labels too: %(labels)s."
+        message = gettext_noop(
+            "Most labels are numbers, but these count as labels too: %(labels)s."
+        )
         warnings.append(phrase(message, labels=", ".join(text[:40] for text in odd[:10])))
     return warnings
 
 
 def look_alikes(rows: pd.DataFrame) -> list[str]:
     """Names stay what they are, since `a` and `A` can be two raters. The reader is told."""
-    message = "%(names)s look alike but count as different. If they are one, spell them alike."
+    message = gettext_noop(
+        "%(names)s look alike but count as different. If they are one, spell them alike."
+    )
     return [
         phrase(message, names=", ".join(sorted(group)))
         for role in ("system", "rater", "criterion")

@@ -141,7 +141,9 @@ def _with_screens(rows: pd.DataFrame, design: Design, warnings: list[str]) -> pd
     if "task" not in rows and any(criterion.level == "rank" for criterion in design.criteria):
         return rows.assign(task=joined(rows.assign(again=again), ["rater", "item", "again"]))
     if repeated := int(((again > 0) & (rows.get("kind", "real") == "real")).sum()):
-        message = "Judgments that repeat the same rater, item and system, and all count: %(n)s."
+        message = gettext_noop(
+            "Judgments that repeat the same rater, item and system, and all count: %(n)s."
+        )
         warnings.append(phrase(message, n=repeated))
     return rows
 

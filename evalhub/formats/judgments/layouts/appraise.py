@@ -20,7 +20,7 @@ from evalhub.formats.judgments.sheet import (
 from evalhub.formats.judgments.vocabulary import kind_of
 from evalhub.formats.own_export import unguarded
 from evalhub.formats.table import Table
-from evalhub.i18n import _
+from evalhub.i18n import _, gettext_noop
 from evalhub.phrases import phrase
 
 TYPES = ("TGT", "CHK", "REF", "BAD")
@@ -131,7 +131,7 @@ def _counted_rows(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     if whole.any():
         notes.append(phrase("Scores of whole documents left out: %(n)s.", n=int(whole.sum())))
     if padding.any():
-        message = "Rows marked as duplicate or incomplete left out: %(n)s."
+        message = gettext_noop("Rows marked as duplicate or incomplete left out: %(n)s.")
         notes.append(phrase(message, n=int(padding.sum())))
     if revised := len(kept) - len(latest):
         notes.append(phrase("Ratings replaced by the same rater's later one: %(n)s.", n=revised))

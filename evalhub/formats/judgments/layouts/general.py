@@ -51,7 +51,9 @@ def read(sheet: Sheet, choices: Choices, known: Mapping[str, list[str]] | None =
     if "rater" not in found.rows:
         _name_raters(found, roles)
     if unread := [name for name in _scales(roles) if name not in found.tags]:
-        message = "Columns not read: %(columns)s. Add one with --column value=NAME or metric=NAME."
+        message = gettext_noop(
+            "Columns not read: %(columns)s. Add one with --column value=NAME or metric=NAME."
+        )
         found.notes.append(phrase(message, columns=", ".join(unread[:20])))
     found.roles = {role: names for role, names in roles.columns.items() if names}
     found.notes.insert(0, phrase("Columns read: %(columns)s.", columns=roles.described()))
@@ -102,7 +104,7 @@ def _value_columns(roles: Roles, found: Found) -> list[ValueColumn]:
     labels = [name for name in free if sheet.holds_labels(name)]
     if roles["rater"] and (scales or len(labels) == 1):
         if len(scales) > 1 and not named and not roles["system"]:
-            message = (
+            message = gettext_noop(
                 "Each column of numbers was read as a criterion. If they are systems, name each "
                 "with --column system=NAME."
             )
@@ -158,7 +160,7 @@ def _columns_of_unnamed_raters(roles: Roles, names: list[str], found: Found) -> 
     one_row_each = bool(roles["item"]) and not sheet.frame.duplicated(keys).any()
     if len(names) < 2 or "rater" in roles.columns or not one_row_each or not _alike(sheet, names):
         raise _unclear(roles, "value")
-    message = (
+    message = gettext_noop(
         "The columns %(columns)s were read as raters. If they are criteria, name each with "
         "--column value=NAME; if systems, with --column system=NAME."
     )
@@ -250,7 +252,9 @@ def _mark_degraded_system(rows: pd.DataFrame, found: Found) -> None:
     names = [n for n in rows["system"].unique() if plain_name(n) in vocabulary.DEGRADED_SYSTEMS]
     if names:
         rows["kind"] = rows["system"].isin(names).map({True: "bad_reference", False: "real"})
-        message = "%(system)s was read as a degraded system that tests raters, and is not ranked."
+        message = gettext_noop(
+            "%(system)s was read as a degraded system that tests raters, and is not ranked."
+        )
         found.notes.append(phrase(message, system=names[0]))
 
 
@@ -280,9 +284,9 @@ def _name_raters(found: Found, roles: Roles) -> None:
     keys = [name for name in identity if name in rows]
     if not joined(rows, keys).duplicated().any():
         found.rows = rows.assign(rater=UNKNOWN_RATER)
-        message = (
-            "No column names the raters, so differences between them are not allowed for. "
-            "If one does, give it with --column rater=NAME."
+        message = gettext_noop(
+            "No column names the raters, so differences between them are not allowed for. If one "
+            "does, give it with --column rater=NAME."
         )
     elif "rater" in roles.chosen or not roles.free:
         found.rows = rows.assign(rater=_vote_numbers(rows, keys))

@@ -8,6 +8,7 @@ from evalhub.formats.cells import Record, as_text
 from evalhub.formats.judgments.layouts.spans import scores_and_errors
 from evalhub.formats.judgments.sheet import Found, Sheet, stacked
 from evalhub.formats.table import Table
+from evalhub.i18n import gettext_noop
 from evalhub.phrases import phrase
 
 _COLUMNS = (
@@ -32,7 +33,7 @@ def read(table: Table) -> Found | None:
     found = Found(sheet, stacked([scores, rows[~is_score]]), phrase("Pearmut's results"))
     found.protocol = protocol if is_score.all() else ""
     if revised := len(sheet) - len(rows):
-        message = "Ratings replaced by the same rater's later one: %(n)s."
+        message = gettext_noop("Ratings replaced by the same rater's later one: %(n)s.")
         found.notes.append(phrase(message, n=revised))
     return found
 
