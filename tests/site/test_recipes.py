@@ -1,0 +1,133 @@
+"""The campaign files of docs/recipes.md, as they stand there."""
+
+import json
+import random
+import re
+import statistics
+from collections import Counter
+
+import pytest
+
+from annotations.analysis.reports import current_report
+from annotations.campaigns.models import Campaign
+from tests.support.campaigns import counted, rater_for, raters
+from tests.support.needs import ROOT
+from tests.support.site import outputs, score
+
+RECIPES = dict(
+    re.findall(r"## (.+)\n\n```yaml\n([^`]+)```", (ROOT / "docs" / "recipes.md").read_text("utf-8"))
+)
+SYSTEMS = outputs("ABC", 12)
+
+
+@pytest.fixture
+def recipe(tmp_path):
+    def write(title, **files):
+        lines = {
+            "source.txt": [f"Source {n}" for n in range(1, 13)],
+            **{f"{name.lower()}.txt": texts for name, texts in SYSTEMS.items()},
+            **files,
+        }
+        for name, rows in lines.items():
+            rows = [row if isinstance(row, str) else json.dumps(row) for row in rows]
+            (tmp_path / name).write_text("\n".join(rows) + "\n")
+        (tmp_path / "campaign.yaml").write_text(RECIPES[title])
+        return tmp_path / "campaign.yaml"
+
+    return write
+
+
+def test_models_files_in_any_order_become_pairs_of_answers_to_one_prompt(launch, recipe):
+    files = {}
+    for lacking, name in enumerate("abcd"):
+        ids = random.Random(name).sample([n for n in range(6) if n != lacking], 5)
+        files[f"{name}.jsonl"] = [
+            {"id": n, "prompt": f"prompt {n}", "response": f"{name} answers prompt {n}"}
+            for n in ids
+        ]
+    campaign = launch(recipe("Compare models that each have a JSON Lines file", **files))
+
+    def tie(task):
+        return {one["key"]: {task["questions"][0]["name"]: 1} for one in task["outputs"]}
+
+    tasks = raters(campaign, 1)[0].answer(tie)
+    assert len(tasks) == 4 * 3 + 2 * 6
+    for task in tasks:
+        assert [one["text"][2:] for one in task["outputs"]] == [f"answers {task['source']}"] * 2
+
+
+def test_logged_dialogues_give_the_ssa_of_their_majority_labels(launch, recipe):
+    def dialogue(bot, number):
+        messages = [{"role": "system", "content": "secret prompt"}]
+        for turn in range(3):
+            messages += [
+                {"role": "user", "content": f"question {turn}"},
+                {"role": "assistant", "content": f"{bot} {number} {turn}"},
+            ]
+        return {"id": number, "messages": messages}
+
+    files = {f"{bot.lower()}.jsonl": [dialogue(bot, n) for n in range(4)] for bot in "ABC"}
+    campaign = launch(recipe("Judge logged dialogues", **files))
+    rng, sensible, specific = random.Random(1), Counter(), Counter()
+
+    def label(task):
+        text = task["outputs"][0]["text"]
+        assert len(task["context"]) == 2 * int(text[-1]) + 1
+        is_sensible = rng.random() < 0.7
+        is_specific = is_sensible and rng.random() < 0.6
+        sensible[text] += is_sensible
+        specific[text] += is_specific
+        return {"a": {"sensible": is_sensible, "specific": is_specific}}
+
+    for person in raters(campaign, 3):
+        tasks = person.answer(label)
+        assert "secret" not in json.dumps(tasks)
+        assert [task["outputs"][0]["text"][-1] for task in tasks] == list("012") * 12
+    majorities = [
+        (text[0], votes >= 2) for one in (sensible, specific) for text, votes in one.items()
+    ]
+    expected = {
+        bot: statistics.mean(won for name, won in majorities if name == bot) for bot in "ABC"
+    }
+    systems = current_report(campaign)["criteria"]["ssa"]["systems"]
+    assert {one["name"]: one["raw"] for one in systems} == pytest.approx(expected)
+
+
+def test_documents_are_shown_whole_and_recorded_as_clusters(launch, recipe):
+    campaign = launch(recipe("Judge documents", **{"documents.txt": "xxxxxxyyyyyy"}))
+    tasks = raters(campaign, 1)[0].answer(score(50))
+    assert {len(task["context"]) for task in tasks} == {5}
+    assert Counter(row["document"] for row in counted(campaign)) == {"x": 12, "y": 12}
+
+
+def test_a_sample_keeps_each_domains_share(db, evalhub, recipe):
+    file = recipe("Judge a sample", **{"domain.txt": ["news"] * 8 + ["talk"] * 4})
+    assert "36 tasks" in evalhub("create", file, "--dry-run").out
+    assert not Campaign.objects.exists()
+    items = Campaign.objects.get(slug=evalhub("create", file, "--json").json["campaign"]).items
+    assert Counter(item.tags["domain"] for item in items.all()) == {"news": 4, "talk": 2}
+
+
+def test_annotators_get_only_their_language_pair(db, evalhub, recipe):
+    files = {
+        f"{name}.{pair}.txt": [f"{pair} {name} {n}" for n in range(12)]
+        for name in "ab"
+        for pair in ("en-de", "en-zh")
+    }
+    made = evalhub("create", recipe("Run several language pairs", **files), "--json").json
+    names = {one["campaign"]: [a["name"] for a in one["annotators"]] for one in made["campaigns"]}
+    assert names == {"news-en-de": ["german-1"], "news-en-zh": ["chinese-1"]}
+    tasks = rater_for(Campaign.objects.get(slug="news-en-zh").annotators.get()).answer(score(1))
+    assert {task["outputs"][0]["text"][:5] for task in tasks} == {"en-zh"}
+
+
+def test_a_new_system_joins_last_months_judgments(launch, evalhub, recipe):
+    january = launch(outputs("AB", 12), name="news-january")
+    for person in raters(january, 3):
+        person.answer(score(70))
+    file = recipe("Add a system next month")
+    assert len(counted(launch(file))) == 12 * 2 * 3
+    file.write_text(file.read_text() + "raters_per_item: 4\n")
+    for flags in (["--dry-run"], []):
+        assert "raters_per_item" in evalhub("update", "news-february", file, *flags).out
+    assert evalhub("update", "news-february", file).out == "Nothing changes.\n"
