@@ -54,7 +54,9 @@ def measure(folder: Path, judgments: int, raters: int, scale: str) -> tuple[floa
     report = analyze(path)
     render(report, "html")
     seconds = time.process_time() - start
-    assert (report.design["n"], len(report.raters)) == (judgments, raters)
+    assert report.design["n"] == judgments
+    # Raters are drawn at random, so a few of a large pool get no item.
+    assert len(report.raters) > 0.98 * raters
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 
 
