@@ -8,3 +8,4 @@ urlpatterns = [
     path("accounts/", include("annotations.accounts.urls")),
     path("", include("annotations.studio.urls")),
 ]
+handler404 = "annotations.studio.views.errors.not_found"

@@ -129,3 +129,8 @@ def test_the_schema_is_valid_has_no_warnings_and_lists_every_route(client, tmp_p
     paths = json.loads(client.get("/api/schema/").content)["paths"]
     described = [path for path in paths if not path.startswith("/api/v1/work")]
     assert len(described) == len([name for name in routes() if name.startswith("api:")])
+
+
+def test_an_unknown_address_gets_json_in_the_api_and_a_page_elsewhere(client):
+    assert client.get("/api/v1/jobs/not-an-id").json() == {"detail": "There is no such page"}
+    assert "<h1>There is no such page</h1>" in client.get("/nowhere/").text
