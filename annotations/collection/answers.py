@@ -2,18 +2,17 @@
 
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign
 from annotations.collection import lease, slots
-from annotations.collection.models import Chat, Flag, Judgment, Task
+from annotations.collection.models import Chat, Flag, Judgment, Task, Unit
 from annotations.collection.seats import Seat
-from annotations.collection.tasks import KINDS_WITH_FEEDBACK, LoadedTask, load_tasks
+from annotations.collection.tasks import KINDS_WITH_FEEDBACK, LoadedTask
 from annotations.database import execute, select, stamp, writing
 from evalhub.errors import InputError
 
@@ -33,20 +32,12 @@ class Submission:
     pasted: bool = False
 
 
-def own_task(seat: Seat, public_id: str) -> LoadedTask:
-    tasks = load_tasks(seat.id, "t.public_id = %s", public_id)
-    if not tasks:
-        raise Http404(_("You have no task with this id."))
-    return tasks[0]
-
-
 def submit(seat: Seat, public_id: str, submission: Submission) -> dict[str, Any] | None:
     """Store an answer, and return the feedback on it, if it gets any."""
-    task = own_task(seat, public_id)
+    task = seat.task(public_id)
     protocol = seat.campaign.protocol
-    if protocol.chat:
-        task.screen.context = _transcript(task)
-    answers = protocol.validate(task.screen, submission.answers)
+    screen = replace(task.screen, context=_transcript(task)) if protocol.chat else task.screen
+    answers = protocol.validate(screen, submission.answers)
     with writing():
         seat.lock()
         _store(seat, task, answers, submission)
@@ -77,7 +68,8 @@ def _store(seat: Seat, task: LoadedTask, answers: dict[str, Any], submission: Su
     if state == Task.State.HELD:
         if task.kind == "real" and slot_id is None and task.unit_id and not seat.excluded:
             slots.lock_pool(seat.campaign)
-            surplus = not (task.withdrawn or slots.retake(seat.campaign, task.id, task.unit_id))
+            withdrawn = Unit.objects.filter(pk=task.unit_id, withdrawn=True).exists()
+            surplus = not (withdrawn or slots.retake(seat.campaign, task.id, task.unit_id))
         if seconds is None:
             seconds = min(max(0.0, now - counters.shown_at), LONGEST_TASK_SECONDS)
         counters.held -= 1
@@ -135,7 +127,7 @@ def _check_correction(seat: Seat, task: LoadedTask) -> None:
 
 
 def save_draft(seat: Seat, public_id: str, draft: dict[str, Any]) -> None:
-    task = own_task(seat, public_id)
+    task = seat.task(public_id)
     with writing():
         seat.lock()
         Task.objects.filter(pk=task.id, state=Task.State.HELD).update(draft=draft)
@@ -153,7 +145,7 @@ def keep_lease(seat: Seat) -> None:
 
 def flag(seat: Seat, public_id: str, comment: str) -> None:
     """Record that an item is broken. If it is unanswered, it goes to someone else."""
-    task = own_task(seat, public_id)
+    task = seat.task(public_id)
     if task.kind in KINDS_WITH_FEEDBACK:
         raise InputError(
             _("Practice and test items cannot be skipped. Please give your best answer.")

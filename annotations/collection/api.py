@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
 from rest_framework.exceptions import ParseError
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -70,6 +71,10 @@ REFUSALS = dict.fromkeys((400, 401, 404, 409), Problem)
 class AnnotatorView(APIView):
     authentication_classes = [AnnotatorAuthentication]
     permission_classes = []
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[Any, str]:
+        """There is only JSON, and reading `Accept` would cost more than checking an answer."""
+        return JSONRenderer(), JSONRenderer.media_type
 
     @property
     def seat(self) -> Seat:

@@ -1,6 +1,7 @@
 """Live chats. The server keeps the transcript, and a job asks the bot."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
@@ -8,7 +9,7 @@ from django.db import close_old_connections
 from django.http import Http404
 from django.utils.translation import gettext as _
 
-from annotations.collection.answers import Conflict, keep_lease, own_task
+from annotations.collection.answers import Conflict, keep_lease
 from annotations.collection.bots import bots_of
 from annotations.collection.models import Chat, Task
 from annotations.collection.seats import Seat
@@ -24,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def chat_state(seat: Seat, public_id: str) -> dict[str, Any]:
-    chat = Chat.objects.filter(task=own_task(seat, public_id).id).first() or Chat()
+    chat = Chat.objects.filter(task=seat.task(public_id).id).first() or Chat()
     return {
         "turns": chat.turns,
         "pending": _awaits_bot(chat) and not chat.failed,
@@ -34,21 +35,19 @@ def chat_state(seat: Seat, public_id: str) -> dict[str, Any]:
 
 def say(seat: Seat, public_id: str, text: object, turn: int) -> None:
     """Store turn number `turn`. Sending the last one again asks a failed bot once more."""
-    task, rules = own_task(seat, public_id), seat.campaign.protocol.chat
+    task, rules = seat.task(public_id), seat.campaign.protocol.chat
     if rules is None:
         raise Http404(_("This task has no chat."))
     with writing():
         seat.lock()
-        if task.state != Task.State.HELD or seat.dismissed:
+        if seat.dismissed or not Task.objects.filter(pk=task.id, state=Task.State.HELD).exists():
             raise Conflict(_("This chat is over."))
         chat, _created = Chat.objects.select_for_update().get_or_create(task_id=task.id)
         if turn > len(chat.turns) or (turn == len(chat.turns) and _awaits_bot(chat)):
             raise Conflict(_("Please wait for the reply."))
         if turn == len(chat.turns):
-            task.screen.context = chat.turns
-            chat.turns.append(
-                Turn(role="user", text=rules.clean_turn(task.screen, text), source="")
-            )
+            screen = replace(task.screen, context=chat.turns)
+            chat.turns.append(Turn(role="user", text=rules.clean_turn(screen, text), source=""))
         chat.failed = False
         chat.save()
         keep_lease(seat)

@@ -27,10 +27,14 @@ class Pool(models.Model):
 class Unit(models.Model):
     """One screen."""
 
+    class Stage(models.IntegerChoices):
+        PREPARING = 0
+        JUDGING = 1
+
     item = models.ForeignKey(Item, models.CASCADE, related_name="units")
     outputs = JSONText(help_text="Their ids, ascending.")
     systems = JSONText(help_text="The names behind them, sorted.")
-    stage = models.PositiveSmallIntegerField()
+    stage = models.PositiveSmallIntegerField(choices=Stage)
     block = models.BigIntegerField(
         help_text="The item's or document's place in the seeded serving order."
     )

@@ -2,13 +2,18 @@
 
 import time
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
+from typing import NamedTuple
 
 from django.conf import settings
+from django.http import Http404
+from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import cached_campaign
 from annotations.collection.extensions import Extension, extensions_of
 from annotations.collection.models import Annotator
+from annotations.collection.tasks import LoadedTask, load_tasks
 from annotations.database import execute, for_update, select
 
 
@@ -29,6 +34,13 @@ class Counters:
     lease_until: float | None
 
 
+class PoolSize(NamedTuple):
+    open_slots: int
+    most_tasks: int
+    """That one person could be given."""
+
+
+_POOL = "p.open_slots, CASE WHEN p.one_version_each THEN p.items ELSE p.units END"
 _COUNTERS = [f'"{counter.name}"' for counter in fields(Counters)]
 _READ = ", ".join(f"a.{column}" for column in ["stopped", "excluded", *_COUNTERS])
 _WRITE = ", ".join(f"{column} = %s" for column in _COUNTERS)
@@ -42,6 +54,7 @@ class Seat:
     stopped: str
     excluded: bool
     counters: Counters
+    pool: PoolSize
     extensions: list[Extension] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -58,6 +71,19 @@ class Seat:
             f"SELECT {_READ} FROM collection_annotator a WHERE id = %s{for_update()}", self.id
         )
         self.counters = Counters(*counters)
+
+    def reread_pool(self) -> None:
+        sql = f"SELECT {_POOL} FROM collection_pool p WHERE campaign_id = %s"
+        self.pool = PoolSize(*select(sql, self.campaign.pk)[0])
+
+    def task(self, public_id: str) -> LoadedTask:
+        """One of this person's own tasks."""
+        queue = _queue(self.id, self.counters.leases)
+        if task := queue.get(public_id):
+            return task
+        if tasks := load_tasks(self.id, "t.public_id = %s", public_id):
+            return tasks[0]
+        raise Http404(_("You have no task with this id."))
 
     def renew_lease(self) -> None:
         until = time.time() + settings.EVALHUB_LEASE_SECONDS
@@ -77,14 +103,23 @@ class Seat:
         return bool(self.stopped or self.excluded)
 
 
+@lru_cache(maxsize=1024)
+def _queue(annotator_id: int, lease: int) -> dict[str, LoadedTask]:
+    """A lease's screens, read at once."""
+    tasks = load_tasks(annotator_id, "t.state = 'held' ORDER BY t.place LIMIT 24")
+    return {task.public_id: task for task in tasks}
+
+
 def seat_of(token: str) -> Seat | None:
     rows = select(
-        f"SELECT a.id, a.name, c.id, c.version, {_READ} FROM collection_annotator a "
-        f"JOIN campaigns_campaign c ON c.id = a.campaign_id WHERE a.token = %s",
+        f"SELECT a.id, a.name, c.id, c.version, {_POOL}, {_READ} FROM collection_annotator a "
+        f"JOIN campaigns_campaign c ON c.id = a.campaign_id "
+        f"JOIN collection_pool p ON p.campaign_id = c.id WHERE a.token = %s",
         token,
     )
     if not rows:
         return None
-    annotator_id, name, campaign_id, version, stopped, excluded, *counters = rows[0]
+    annotator_id, name, campaign_id, version, *rest = rows[0]
+    pool, (stopped, excluded, *counters) = PoolSize(*rest[:2]), rest[2:]
     campaign = cached_campaign(campaign_id, version)
-    return Seat(annotator_id, name, campaign, stopped, excluded, Counters(*counters))
+    return Seat(annotator_id, name, campaign, stopped, excluded, Counters(*counters), pool)

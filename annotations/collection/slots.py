@@ -25,7 +25,7 @@ def _count_open(campaign: Campaign, change: int) -> None:
 
 def slots_wanted(campaign: Campaign, stage: int, locked: bool) -> int:
     """For a new unit. An adaptive campaign gets its slots from the allocator."""
-    if stage < campaign.protocol.stages - 1:
+    if stage == Unit.Stage.PREPARING:
         return 1
     return 0 if locked or campaign.spec.goal else campaign.spec.raters_per_item
 

@@ -11,7 +11,7 @@ from annotations.database import writing
 def open_second_stages() -> None:
     first_answers = Judgment.objects.filter(
         task__unit__item__in=Unit.objects.filter(locked=True).values("item"),
-        task__unit__stage=0,
+        task__unit__stage=Unit.Stage.PREPARING,
         task__slots__isnull=False,
         revision=F("task__revision"),
     )
@@ -25,4 +25,5 @@ def open_second_stages() -> None:
             if locked.update(locked=False):
                 item.material |= campaign.protocol.material_from([answers])
                 item.save(update_fields=["material"])
-                slots.resize(campaign, dict.fromkeys(live, slots.slots_wanted(campaign, 1, False)))
+                wanted = slots.slots_wanted(campaign, Unit.Stage.JUDGING, locked=False)
+                slots.resize(campaign, dict.fromkeys(live, wanted))

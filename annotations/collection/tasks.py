@@ -41,16 +41,14 @@ class Planned:
     conflict: int | None = None
 
 
-@dataclass
+@dataclass(frozen=True)
 class LoadedTask:
+    """What never changes about a task. Threads share it: copy its screen to alter that."""
+
     id: int
     public_id: str
     kind: str
-    state: str
     unit_id: int | None
-    withdrawn: bool
-    revision: int | None
-    draft: dict[str, Any] | None
     control: Control | None
     screen: Screen
 
@@ -59,8 +57,8 @@ def load_tasks(annotator_id: int, condition: str, *parameters: Any) -> list[Load
     """One person's tasks `t` that meet an SQL condition, with their screens."""
     rows = select(
         f"""
-        SELECT t.id, t.public_id, t.kind, t.state, t.unit_id, u.withdrawn, t.revision, t.draft,
-            t.control, t.outputs, u.stage, i.source, i."references", i.context, i.media, i.material
+        SELECT t.outputs, t.id, t.public_id, t.kind, t.unit_id, t.control, u.stage,
+            i.source, i."references", i.context, i.media, i.material
         FROM collection_task t
         LEFT JOIN collection_unit u ON u.id = t.unit_id
         LEFT JOIN campaigns_item i ON i.id = u.item_id
@@ -68,28 +66,28 @@ def load_tasks(annotator_id: int, condition: str, *parameters: Any) -> list[Load
         annotator_id,
         *parameters,
     )
-    return [_loaded(row) for row in rows]
+    orders = [json.loads(row[0]) for row in rows]
+    outputs = _outputs([output_id for order in orders for output_id in order])
+    return [
+        _loaded(row[1:], [outputs[output_id] for output_id in order])
+        for row, order in zip(rows, orders, strict=True)
+    ]
 
 
-def _loaded(row: Sequence[Any]) -> LoadedTask:
-    task_id, public_id, kind, state, unit_id, withdrawn, revision, draft, control = row[:9]
-    draft, control = draft and json.loads(draft), control and json.loads(control)
+def _outputs(ids: list[int]) -> dict[int, tuple[Any, ...]]:
+    sql = "SELECT id, text, context, media, material FROM campaigns_output WHERE id IN"
+    rows = select(f"{sql} ({marks(ids)})", *ids) if ids else []
+    return {id_: (id_, text, *map(json.loads, rest)) for id_, text, *rest in rows}
+
+
+def _loaded(row: Sequence[Any], outputs: Sequence[Sequence[Any]]) -> LoadedTask:
+    task_id, public_id, kind, unit_id, control, stage, source, *item = row
+    control = control and json.loads(control)
     if unit_id is None:
         screen = own_screen(control)
     else:
-        ids, stage, source, *item = row[9:]
-        ids = json.loads(ids)
-        found = select(
-            f"SELECT id, text, context, media, material FROM campaigns_output "
-            f"WHERE id IN ({marks(ids)})",
-            *ids,
-        )
-        by_id = {id_: (id_, text, *map(json.loads, rest)) for id_, text, *rest in found}
-        outputs = [by_id[id_] for id_ in ids]
         screen = _screen((source, *map(json.loads, item)), outputs, stage, control)
-    return LoadedTask(
-        task_id, public_id, kind, state, unit_id, bool(withdrawn), revision, draft, control, screen
-    )
+    return LoadedTask(task_id, public_id, kind, unit_id, control, screen)
 
 
 def own_screen(control: Control) -> Screen:
@@ -122,5 +120,8 @@ def _screen(
     ]
     # Outputs that share a screen have no context of their own.
     context = [*context, *outputs[0][2]]
+    if stage == Unit.Stage.PREPARING:
+        # Its own answer has been added to the item since, and would make it look like the next.
+        material = {name: value for name, value in material.items() if name != "content_units"}
     reference = references[0] if references else None
     return Screen(shown, source, reference, context, media, material, stage)

@@ -23,7 +23,6 @@ from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns
 from annotations.collection import annotators
 from annotations.collection.access import remember_in_browser, seat_by_header, seat_in_browser
-from annotations.collection.answers import own_task
 from annotations.collection.extensions import Refused
 from annotations.collection.links import personal_url
 from annotations.collection.models import Annotator
@@ -43,10 +42,12 @@ class JoinForm(forms.Form):
 
 @contextmanager
 def in_language_of(campaign: Campaign) -> Iterator[None]:
-    language = campaign.spec.interface_language.lower()
-    language = (
-        "zh-hans" if language.startswith("zh") else language or translation.get_language() or "en"
-    )
+    """The annotators' language, if the campaign sets one; else the browser's stays."""
+    chosen = campaign.spec.interface_language.lower()
+    if not chosen:
+        yield
+        return
+    language = "zh-hans" if chosen.startswith("zh") else chosen
     with translation.override(language), use_language(language):
         yield
 
@@ -150,7 +151,7 @@ def qr_code(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def media(request: HttpRequest, slug: str, task_id: str, number: int) -> HttpResponseBase:
     seat = seat_by_header(request) or seat_in_browser(request, slug)
-    files = media_of(own_task(seat, task_id).screen) if seat else []
+    files = media_of(seat.task(task_id).screen) if seat else []
     if number >= len(files):
         raise Http404
     return media_response(files[number]["location"])

@@ -1,7 +1,9 @@
 """What an annotator is to do next."""
 
+import json
 import time
-from typing import Any
+from copy import deepcopy
+from typing import Any, NamedTuple
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -19,6 +21,13 @@ State = Campaign.State
 RECENT_TASKS = 10
 
 
+class Queued(NamedTuple):
+    id: int
+    public_id: str
+    withdrawn: bool | None
+    draft: str | None
+
+
 def next_work(seat: Seat) -> dict[str, Any]:
     """The reply of both work routes: the task that this person holds, or the next one."""
     campaign = seat.campaign
@@ -28,13 +37,14 @@ def next_work(seat: Seat) -> dict[str, Any]:
         return _without_task(seat, "stopped", _("This study has closed."))
     if campaign.state not in (State.OPEN, State.CLOSING):
         return _without_task(seat, "waiting", _("This study is paused. Please come back later."))
-    task = None if seat.lapsed or not seat.counters.held else _first_in_queue(seat)
-    if task is None or task.withdrawn:
+    first = None if seat.lapsed or not seat.counters.held else _first_in_queue(seat)
+    if first is None or first.withdrawn:
         if not seat.counters.held and (path := _detour(seat)):
             return {**_reply(seat, "waiting", None), "redirect": path}
-        task = _refill(seat)
-    if task:
-        return _reply(seat, "working", {**present(seat, task), "draft": task.draft})
+        first = _refill(seat)
+    if first:
+        task = present(seat, seat.task(first.public_id))
+        return _reply(seat, "working", task | {"draft": first.draft and json.loads(first.draft)})
     if seat.dismissed:
         return next_work(seat)
     if _may_get_more(seat):
@@ -59,11 +69,12 @@ def recent_work(seat: Seat) -> list[dict[str, Any]]:
 
 
 def present(seat: Seat, task: LoadedTask) -> dict[str, Any]:
-    for number, media in enumerate(media_of(task.screen)):
+    screen = deepcopy(task.screen) if media_of(task.screen) else task.screen
+    for number, media in enumerate(media_of(screen)):
         # Named by task, so that a name shows neither a system nor that two screens share a file.
         route = [seat.campaign.slug, task.public_id, number]
         media["location"] = reverse("collection:media", args=route)
-    shown = {"id": task.public_id, **seat.campaign.protocol.present(task.screen)}
+    shown = {"id": task.public_id, **seat.campaign.protocol.present(screen)}
     if task.kind in KINDS_WITH_FEEDBACK:
         shown["practice"] = task.kind
     return shown
@@ -73,9 +84,14 @@ def media_of(screen: Screen) -> list[Media]:
     return [*screen.media, *(media for output in screen.outputs for media in output.media)]
 
 
-def _first_in_queue(seat: Seat) -> LoadedTask | None:
-    tasks = load_tasks(seat.id, "t.state = 'held' ORDER BY t.place LIMIT 1")
-    return tasks[0] if tasks else None
+def _first_in_queue(seat: Seat) -> Queued | None:
+    rows = select(
+        "SELECT t.id, t.public_id, u.withdrawn, t.draft FROM collection_task t "
+        "LEFT JOIN collection_unit u ON u.id = t.unit_id "
+        "WHERE t.annotator_id = %s AND t.state = 'held' ORDER BY t.place LIMIT 1",
+        seat.id,
+    )
+    return Queued(*rows[0]) if rows else None
 
 
 def _detour(seat: Seat) -> str:
@@ -84,7 +100,7 @@ def _detour(seat: Seat) -> str:
     return next(filter(None, paths), "")
 
 
-def _refill(seat: Seat) -> LoadedTask | None:
+def _refill(seat: Seat) -> Queued | None:
     with writing():
         seat.lock()
         if seat.dismissed:
@@ -98,6 +114,7 @@ def _refill(seat: Seat) -> LoadedTask | None:
             seat.save()
             lease.lease(seat)
         seat.save()
+        seat.reread_pool()
         return _first_in_queue(seat)
 
 
@@ -134,12 +151,7 @@ def _still_to_lease(seat: Seat) -> int:
     """An upper bound, since others may get there first."""
     if seat.campaign.state != State.OPEN:
         return 0
-    ((open_slots, most),) = select(
-        "SELECT open_slots, CASE WHEN one_version_each THEN items ELSE units END "
-        "FROM collection_pool WHERE campaign_id = %s",
-        seat.campaign.pk,
-    )
-    real = max(0, min(open_slots, most - seat.counters.real_tasks))
+    real = max(0, min(seat.pool.open_slots, seat.pool.most_tasks - seat.counters.real_tasks))
     tasks = round(real / (1 - control_share(seat.campaign)))
     room = lease.room_left(seat)
     return tasks if room is None else min(tasks, room)

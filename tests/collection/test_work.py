@@ -241,7 +241,7 @@ def test_a_draft_comes_back_with_its_task(launch):
 def test_the_work_routes_make_a_fixed_number_of_queries(launch, django_assert_num_queries):
     (person,) = raters(launch(outputs("AB", 200)), 1)
     task = person.work()["task"]
-    with django_assert_num_queries(4):
+    with django_assert_num_queries(2):
         person.work()
-    with django_assert_num_queries(13):
+    with django_assert_num_queries(9):
         person.send(task, {"a": {"score": 5}})

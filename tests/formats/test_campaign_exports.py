@@ -21,7 +21,7 @@ def judged(launch, protocol):
         for _task in range(9):
             seat = seat_of(annotator.token)
             if shown := work.next_work(seat)["task"]:
-                screen = answers.own_task(seat, shown["id"]).screen
+                screen = seat.task(shown["id"]).screen
                 quality = {output.key: rng.random() for output in screen.outputs}
                 given = campaign.protocol.simulate(screen, quality, rng)
                 answers.submit(seat, shown["id"], answers.Submission(given, seconds=9.5))

@@ -48,6 +48,10 @@ class Process:
             )
         return self
 
+    def children(self):
+        threads = Path(f"/proc/{self.running.pid}/task").iterdir()
+        return [int(pid) for thread in threads for pid in (thread / "children").read_text().split()]
+
     def kill(self):
         with suppress(ProcessLookupError):
             os.killpg(self.running.pid, signal.SIGKILL)

@@ -41,7 +41,10 @@ class Site:
 
         def ready():
             assert self.server.running.poll() is None, self.log
-            return httpx.get(f"{self.url}/healthz", timeout=60).status_code == 200
+            return (
+                "Ctrl+C" in self.log
+                and httpx.get(f"{self.url}/healthz", timeout=60).status_code == 200
+            )
 
         eventually(ready, seconds=240, ignoring=[httpx.TransportError])
         return self

@@ -88,8 +88,7 @@ def forget_unusable_replies(campaign: Campaign) -> None:
 def _units(campaign: Campaign) -> list[int]:
     """In serving order, so that a capped run covers a fair sample, and the one people saw first."""
     units = Unit.objects.filter(item__campaign=campaign, withdrawn=False, locked=False)
-    if campaign.protocol.stages == 2:
-        units = units.exclude(stage=0)
+    units = units.filter(stage=Unit.Stage.JUDGING)
     return list(units.order_by("block", "pk").values_list("pk", flat=True))
 
 

@@ -44,7 +44,7 @@ def _keeping(draft: ItemDraft, item: Item, fewest: int) -> ItemChange:
     # A comparison that only loses a system still compares the others.
     may_shrink = current >= set(draft.outputs)
     for unit in item.units.all():
-        if unit.stage == 0 and draft.first_stage:
+        if unit.stage == Unit.Stage.PREPARING:
             continue
         staying = tuple(digest_of[pk] for pk in unit.outputs if digest_of[pk] in draft.outputs)
         if len(staying) == len(unit.outputs) or (

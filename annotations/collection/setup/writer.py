@@ -113,14 +113,14 @@ def _new_units(
         "block": seeded_number(campaign.spec.seed, *place),
         "conflict": item_id if protocol.second_look == "forbidden" else None,
     }
-    screens = [(digests, protocol.stages - 1) for digests in change.new_screens]
+    screens = [(digests, Unit.Stage.JUDGING) for digests in change.new_screens]
     if draft.first_stage and change.item is None:
-        screens.append((tuple(draft.first_stage), 0))
+        screens.append((tuple(draft.first_stage), Unit.Stage.PREPARING))
     return [
         {
             **common,
             **_showing(campaign, draft, digests, [output_ids[item_id, one] for one in digests]),
-            "stage": stage,
+            "stage": stage.value,
             "locked": bool(stage and draft.first_stage and not prepared),
         }
         for digests, stage in screens

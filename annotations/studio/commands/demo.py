@@ -31,12 +31,11 @@ def run(args: argparse.Namespace) -> None:
         _finished_example(specs[0])
     campaigns = [_campaign(spec) for spec in specs]
 
-    def announce() -> None:
-        print("\nAnnotators: open one of these")
-        for campaign in campaigns:
-            print(f"  {campaign.protocol.name:18} {join_url(campaign)}")
+    def links() -> list[str]:
+        lines = [f"  {one.protocol.name:18} {join_url(one)}" for one in campaigns]
+        return ["", "Annotators: open one of these", *lines]
 
-    serve(args, announce)
+    serve(args, links)
 
 
 def _campaign(spec: CampaignFile) -> Campaign:
@@ -75,7 +74,7 @@ def _answer_one(
     if seat is None or not (shown := work.next_work(seat)["task"]):
         return False
     (output_id,) = Task.objects.get(public_id=shown["id"]).outputs
-    screen = answers.own_task(seat, shown["id"]).screen
+    screen = seat.task(shown["id"]).screen
     impression = {"a": min(1.0, max(0.0, quality[output_id] + bias))}
     given = seat.campaign.protocol.simulate(screen, impression, rng)
     answers.submit(seat, shown["id"], answers.Submission(given, seconds=rng.uniform(12, 35)))

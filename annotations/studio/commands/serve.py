@@ -2,23 +2,25 @@
 
 import argparse
 import ipaddress
-import signal
+import multiprocessing
+import socket
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 import ifaddr
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
 from django.db import connection
-from waitress.server import create_server
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
 
 from annotations.accounts.services import first_sign_in_path
 from annotations.collection.links import remember_address
 from evalhub.errors import InputError
-from evalhub.formats.limits import FILE_BYTES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,43 +30,58 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    serve(args, announce=lambda: None)
+    serve(args, more_lines=list)
 
 
-def serve(args: argparse.Namespace, announce: Callable[[], None]) -> None:
+def serve(args: argparse.Namespace, more_lines: Callable[[], list[str]]) -> None:
     if settings.EVALHUB_PUBLIC_URL and "://" not in settings.EVALHUB_PUBLIC_URL:
         raise InputError("--public-url needs its scheme, as in https://eval.example.org")
-    # A tunnel sees to HTTPS for everyone else; the owner still comes in on localhost.
-    settings.SECURE_SSL_REDIRECT = False
-    try:
-        server = create_server(
-            get_wsgi_application(),
-            listen=f"[{args.host}]:{args.port}" if ":" in args.host else f"{args.host}:{args.port}",
-            threads=8,
-            connection_limit=2000,
-            asyncore_use_poll=True,
-            max_request_body_size=FILE_BYTES,
-            clear_untrusted_proxy_headers=False,
-            ident="",
-        )
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"cannot listen on {args.host}:{args.port} ({error}). Choose another --port or --host."
-        ) from error
-    port = getattr(server, "effective_port", args.port)
+    address, port = _free_address(args.host, args.port)
     url = settings.EVALHUB_PUBLIC_URL or f"http://{_reachable(args.host)}:{port}"
     remember_address(url)
-    print(f"EvalHub runs at {url}, with its data in {settings.EVALHUB_HOME}")
+    lines = [f"EvalHub runs at {url}, with its data in {settings.EVALHUB_HOME}"]
     if path := first_sign_in_path():
-        print(f"\nResearcher: sign in with this link, which works once\n  {url}{path}")
+        lines += ["", "Researcher: sign in with this link, which works once", f"  {url}{path}"]
     else:
-        print("To get a new sign-in link, see `evalhub account --help`.")
-    announce()
-    print("\nCtrl+C stops the server.", flush=True)
+        lines += ["For a new sign-in link, run `evalhub account`."]
+    lines += [*more_lines(), "", "Ctrl+C stops the server."]
     connection.close()
+    threading.Thread(target=_announce, args=(address, port, lines), daemon=True).start()
     threading.Thread(target=_keep_a_worker, daemon=True).start()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    server.run()
+    # A fork would inherit this process's threads and database connections.
+    multiprocessing.set_start_method("spawn", force=True)
+    Granian(
+        "evalhub.served:application",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        blocking_threads=16,
+        backpressure=4096,  # Open connections: a browser keeps its own between answers.
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        workers_kill_timeout=2,
+    ).serve()
+
+
+def _free_address(host: str, port: int) -> tuple[str, int]:
+    """Granian would share a port with another server rather than fail."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with socket.create_server((host, port), family=family) as probe:
+            return probe.getsockname()[:2]
+    except (OSError, OverflowError) as error:
+        message = f"cannot listen on {host}:{port} ({error}). Choose another --port or --host."
+        raise InputError(message) from error
+
+
+def _announce(address: str, port: int, lines: list[str]) -> None:
+    """Print the links once they work."""
+    own = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    while True:
+        with suppress(OSError), socket.create_connection((own, port)):
+            print("\n".join(lines), flush=True)
+            return
+        time.sleep(0.05)
 
 
 def _reachable(host: str) -> str:

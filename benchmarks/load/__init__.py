@@ -1,0 +1,1 @@
+"""Benchmarks of a running server. Everything stays on loopback."""
