@@ -78,7 +78,7 @@ class Seat:
 
     def task(self, public_id: str) -> LoadedTask:
         """One of this person's own tasks."""
-        queue = _queue(self.id, self.counters.leases)
+        queue = _queue(self.id, self.counters.leases, self.campaign.texts_version)
         if task := queue.get(public_id):
             return task
         if tasks := load_tasks(self.id, "t.public_id = %s", public_id):
@@ -104,7 +104,7 @@ class Seat:
 
 
 @lru_cache(maxsize=1024)
-def _queue(annotator_id: int, lease: int) -> dict[str, LoadedTask]:
+def _queue(annotator_id: int, lease: int, texts_version: str) -> dict[str, LoadedTask]:
     """A lease's screens, read at once."""
     tasks = load_tasks(annotator_id, "t.state = 'held' ORDER BY t.place LIMIT 24")
     return {task.public_id: task for task in tasks}

@@ -49,8 +49,8 @@ class Process:
         return self
 
     def children(self):
-        threads = Path(f"/proc/{self.running.pid}/task").iterdir()
-        return [int(pid) for thread in threads for pid in (thread / "children").read_text().split()]
+        listed = subprocess.check_output(["pgrep", "-P", str(self.running.pid)])
+        return list(map(int, listed.split()))
 
     def kill(self):
         with suppress(ProcessLookupError):
