@@ -64,7 +64,7 @@ def _store(seat: Seat, task: LoadedTask, answers: dict[str, Any], submission: Su
         raise Conflict(_("This task is no longer yours to answer."))
     state, latest, slot_id = rows[0]
     counters, now = seat.counters, time.time()
-    surplus, seconds = False, submission.seconds
+    surplus, seconds = None, submission.seconds
     if state == Task.State.HELD:
         if task.kind == "real" and slot_id is None and task.unit_id and not seat.excluded:
             slots.lock_pool(seat.campaign)
@@ -95,7 +95,7 @@ def _store(seat: Seat, task: LoadedTask, answers: dict[str, Any], submission: Su
     )
     execute(
         "UPDATE collection_task SET state = 'answered', revision = %s, draft = NULL, "
-        "surplus = (surplus OR %s) WHERE id = %s",
+        "surplus = COALESCE(%s, surplus) WHERE id = %s",
         submission.revision,
         surplus,
         task.id,

@@ -1,10 +1,18 @@
 """The annotator's API."""
 
+import json
 from typing import Annotated, Any, TypeVar, cast
 
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+)
 from rest_framework.exceptions import ParseError
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
@@ -34,7 +42,13 @@ class Answer(Body):
 
 
 class Draft(Body):
-    answers: dict[str, JsonValue]
+    answers: dict[str, Any]
+
+    @field_validator("answers")
+    @classmethod
+    def _is_finite(cls, answers: dict[str, Any]) -> dict[str, Any]:
+        json.dumps(answers, allow_nan=False)
+        return answers
 
 
 class Comment(Body):

@@ -4,10 +4,12 @@ import json
 import random
 import time
 from collections import Counter
+from datetime import timedelta
 from itertools import groupby
 from typing import NamedTuple
 
 from django.db.models import F, Q
+from django.utils import timezone
 
 from annotations.collection import slots
 from annotations.collection.extensions import control_share
@@ -20,6 +22,7 @@ from annotations.database import insert, select
 MOST_TASKS = 16
 # Slots are reopened behind the cursor by expiry and exclusion, and added there by updates.
 LEASES_BETWEEN_SCANS = 16
+ABSENT_AFTER = timedelta(days=1)
 _rng = random.SystemRandom()
 
 
@@ -83,11 +86,12 @@ def resume(seat: Seat) -> None:
     discard(seat, lost)
 
 
-def discard(seat: Seat, real_task_ids: list[int]) -> None:
+def discard(seat: Seat, task_ids: list[int]) -> None:
     """Take unanswered tasks that fill no slot out of the queue."""
-    Task.objects.filter(pk__in=real_task_ids).delete()
-    seat.counters.held -= len(real_task_ids)
-    seat.counters.real_tasks -= len(real_task_ids)
+    tasks = Task.objects.filter(pk__in=task_ids)
+    seat.counters.held -= len(task_ids)
+    seat.counters.real_tasks -= tasks.filter(kind="real").count()
+    tasks.delete()
     seat.renew_lease()
 
 
@@ -181,12 +185,18 @@ def _search(seat: Seat, start: int, unseen_only: bool, limit: int = 96) -> list[
 
 
 def _one_version_each(seat: Seat) -> bool:
-    """A second look is allowed only while there are too few raters to rotate the systems."""
+    """A second look is allowed with too few raters to rotate, or with nobody left to come."""
     campaign = seat.campaign
     pool = Pool.objects.get(campaign=campaign)
     needed = pool.most_versions * campaign.spec.raters_per_item
     active = Annotator.objects.filter(campaign=campaign, stopped="", excluded=False)
-    one_each = campaign.protocol.second_look == "forbidden" or active.count() >= needed
+    since = timezone.now() - ABSENT_AFTER
+    others_to_come = active.exclude(pk=seat.id).filter(
+        Q(created_at__gt=since) | Q(shown_at__gt=since.timestamp()), real_tasks__lt=pool.items
+    )
+    one_each = campaign.protocol.second_look == "forbidden" or (
+        active.count() >= needed and others_to_come.exists()
+    )
     if one_each != pool.one_version_each:
         slots.describe_pool(campaign, one_version_each=one_each)
     return one_each

@@ -116,7 +116,7 @@ class Task(models.Model):
     control = JSONText(null=True, help_text="A `tasks.Control`, unless the task is real.")
     state = models.CharField(max_length=10, choices=State, default=State.HELD)
     revision = models.PositiveIntegerField(null=True, help_text="Of its latest judgment.")
-    surplus = models.BooleanField(db_default=False, help_text="Answered, and waits for a slot.")
+    surplus = models.BooleanField(db_default=False, help_text="Its unit has no slot for it.")
     draft = JSONText(null=True)
 
     class Meta:

@@ -53,6 +53,7 @@ def retake(campaign: Campaign, task_id: int, unit_id: int) -> bool:
     slot_id = Slot.objects.filter(unit_id=unit_id, task=None).values_list("pk", flat=True).first()
     if slot_id is not None:
         fill(campaign, [(slot_id, task_id)])
+        Task.objects.filter(pk=task_id).update(surplus=False)
     return slot_id is not None
 
 
@@ -63,16 +64,13 @@ def free(campaign: Campaign, tasks: QuerySet[Task]) -> None:
 
 def countable_surplus() -> QuerySet[Task]:
     has_room = Exists(Slot.objects.filter(unit=OuterRef("unit"), task=None))
-    return Task.objects.filter(has_room, surplus=True, annotator__excluded=False)
+    return Task.objects.filter(has_room, surplus=True, state="answered", annotator__excluded=False)
 
 
 def count_surplus(campaign: Campaign) -> None:
     """Answers that are already paid for are the first to fill an open slot."""
     waiting = countable_surplus().filter(annotator__campaign=campaign).values_list("pk", "unit")
-    counted = [task for task, unit in sorted(waiting) if retake(campaign, task, unit)]
-    for batch in batches(counted, 5000):
-        Task.objects.filter(pk__in=batch).update(surplus=False)
-    if counted:
+    if sum(retake(campaign, task, unit) for task, unit in sorted(waiting)):
         touch(Campaign(pk=campaign.pk))
 
 
@@ -96,8 +94,9 @@ def resize(campaign: Campaign, wanted: Mapping[int, int], *, open_only: bool = F
     ]
     Slot.objects.filter(pk__in=[slot_id for slot_id, _ in spare]).delete()
     _count_open(campaign, -sum(task_id is None for _, task_id in spare))
+    # Held tasks too: one of them may be answered at this very moment.
     Task.objects.filter(
-        pk__in=[task_id for _, task_id in spare if task_id], state="answered", unit__withdrawn=False
+        pk__in=[task_id for _, task_id in spare if task_id], unit__withdrawn=False
     ).update(surplus=True)
     blocks = Unit.objects.filter(pk__in=wanted).values_list("pk", "block")
     open_new(

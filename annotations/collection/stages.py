@@ -2,10 +2,16 @@
 
 from django.db.models import F
 
-from annotations.campaigns.models import Item
+from annotations.campaigns.models import Campaign, Item
 from annotations.collection import slots
 from annotations.collection.models import Judgment, Unit
 from annotations.database import writing
+
+
+def second_stage_is_coming(campaign: Campaign) -> bool:
+    """Whether someone holds or has just answered a first stage that others wait for."""
+    waiting = Unit.objects.filter(item__campaign=campaign, locked=True, withdrawn=False)
+    return waiting.filter(item__units__slots__task__isnull=False).exists()
 
 
 def open_second_stages() -> None:

@@ -11,8 +11,9 @@ from django.utils.translation import gettext as _
 from annotations.campaigns.models import Campaign
 from annotations.collection import lease
 from annotations.collection.extensions import control_share
-from annotations.collection.models import Judgment, Unit
+from annotations.collection.models import Judgment
 from annotations.collection.seats import Seat
+from annotations.collection.stages import second_stage_is_coming
 from annotations.collection.tasks import KINDS_WITH_FEEDBACK, LoadedTask, load_tasks
 from annotations.database import marks, select, writing
 from evalhub.items import Media, Screen
@@ -24,7 +25,7 @@ RECENT_TASKS = 10
 class Queued(NamedTuple):
     id: int
     public_id: str
-    withdrawn: bool | None
+    unwanted: bool | None
     draft: str | None
 
 
@@ -38,7 +39,7 @@ def next_work(seat: Seat) -> dict[str, Any]:
     if campaign.state not in (State.OPEN, State.CLOSING):
         return _without_task(seat, "waiting", _("This study is paused. Please come back later."))
     first = None if seat.lapsed or not seat.counters.held else _first_in_queue(seat)
-    if first is None or first.withdrawn:
+    if first is None or first.unwanted:
         if not seat.counters.held and (path := _detour(seat)):
             return {**_reply(seat, "waiting", None), "redirect": path}
         first = _refill(seat)
@@ -86,7 +87,7 @@ def media_of(screen: Screen) -> list[Media]:
 
 def _first_in_queue(seat: Seat) -> Queued | None:
     rows = select(
-        "SELECT t.id, t.public_id, u.withdrawn, t.draft FROM collection_task t "
+        "SELECT t.id, t.public_id, u.withdrawn OR t.surplus, t.draft FROM collection_task t "
         "LEFT JOIN collection_unit u ON u.id = t.unit_id "
         "WHERE t.annotator_id = %s AND t.state = 'held' ORDER BY t.place LIMIT 1",
         seat.id,
@@ -107,7 +108,7 @@ def _refill(seat: Seat) -> Queued | None:
             return None
         if seat.lapsed:
             lease.resume(seat)
-        while seat.counters.held and (task := _first_in_queue(seat)) and task.withdrawn:
+        while seat.counters.held and (task := _first_in_queue(seat)) and task.unwanted:
             lease.discard(seat, [task.id])
             seat.counters.shown_at = time.time()
         if not seat.counters.held and seat.campaign.state == State.OPEN:
@@ -125,7 +126,7 @@ def _may_get_more(seat: Seat) -> bool:
     return (
         any(extension.more_work_may_come(campaign) for extension in seat.extensions)
         or lease.others_hold_work(seat)
-        or Unit.objects.filter(item__campaign=campaign, locked=True, withdrawn=False).exists()
+        or second_stage_is_coming(campaign)
     )
 
 

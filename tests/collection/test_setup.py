@@ -161,6 +161,7 @@ def test_rankings_survive_the_withdrawal_of_one_system(launch):
     assert update_campaign(campaign, records=without_systems(campaign, ["C"])).tasks_added == 0
     assert {text[0] for text in texts(second.answer(by_position))} == {"A", "B"}
     assert Counter(row["system"] for row in counted(campaign)) == {"A": 8, "B": 8}
+    assert len(counted(launch(outputs("AB"), protocol="ranking", reuse=campaign.slug))) == 8
 
 
 def test_another_scale_is_refused_with_the_advice_to_clone(launch, update):
@@ -178,7 +179,7 @@ def test_the_report_warns_when_instructions_changed_midway(launch, update):
     assert "instructions changed" in str(current_report(campaign)["warnings"])
 
 
-def test_reuse_asks_only_for_the_new_system_and_a_share_of_the_old(launch):
+def test_reuse_asks_only_for_the_new_system_and_a_share_of_the_old(launch, update):
     earlier = launch(outputs("AB", 40), raters_per_item=2)
     for person in raters(earlier, 2):
         person.answer(score(70))
@@ -195,6 +196,10 @@ def test_reuse_asks_only_for_the_new_system_and_a_share_of_the_old(launch):
         ("C", None): 80,
     }
     assert list(observation_rows(earlier)) == before
+    for systems in ("C", "ABC"):
+        update(campaign, outputs(systems, 40), raters_per_item=2, reuse=earlier.slug)
+    assert len(counted(campaign)) == rounds.total()
+    assert "160 judgments of 80 screens" in campaign.warnings[-1]
 
 
 def test_reuse_needs_the_same_questions(launch):
@@ -202,3 +207,38 @@ def test_reuse_needs_the_same_questions(launch):
     with pytest.raises(InputError, match="other questions"):
         launch(reuse=earlier.slug)
     assert Campaign.objects.count() == 1
+
+
+@pytest.mark.parametrize("wrong", [{"systems": outputs("AB", 1)}, {"source": list("wxyz")}])
+def test_putting_the_right_file_back_restores_an_items_judgments(launch, update, wrong):
+    campaign = launch(raters_per_item=1)
+    (person,) = raters(campaign, 1)
+    person.answer(score(10))
+    update(campaign, raters_per_item=1, **wrong)
+    assert len(counted(campaign)) < 8
+    update(campaign, raters_per_item=1)
+    assert (len(counted(campaign)), person.work()["state"]) == (8, "done")
+
+
+def test_replaced_texts_leave_the_queue_with_their_controls(launch, update):
+    settings = {
+        "controls": "standard",
+        "references": [f"a reference {n}" for n in range(99)],
+    }
+    campaign = launch(outputs("AB", 99), **settings)
+    (person,) = raters(campaign, 1)
+    person.answer(score(1), most=20)
+    update(campaign, outputs("CD", 99), **settings)
+    assert person.work()["task"]["outputs"][0]["text"][0] not in "AB"
+    annotator = campaign.annotators.get()
+    assert annotator.real_tasks == annotator.tasks.filter(kind="real").count()
+
+
+def test_tasks_that_fewer_raters_make_needless_leave_the_queue(launch, update):
+    campaign = launch(raters_per_item=2)
+    first, second = raters(campaign, 2)
+    first.answer(score(1))
+    on_screen = second.work()["task"]
+    update(campaign, raters_per_item=1)
+    assert second.send(on_screen, {"a": {"score": 2}}).json()["state"] == "done"
+    assert (Judgment.objects.count(), len(counted(campaign))) == (9, 8)

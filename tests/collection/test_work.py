@@ -2,8 +2,10 @@
 
 import json
 from collections import Counter
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from annotations.analysis.observations import observation_rows
 from annotations.campaigns.services import set_state
@@ -245,3 +247,17 @@ def test_the_work_routes_make_a_fixed_number_of_queries(launch, django_assert_nu
         person.work()
     with django_assert_num_queries(9):
         person.send(task, {"a": {"score": 5}})
+
+
+def test_a_draft_that_could_not_be_sent_back_is_refused(launch):
+    (person,) = raters(launch(), 1)
+    path = f"/api/v1/work/{person.work()['task']['id']}/draft"
+    assert person.client.put(path, json='{"answers": {"a": NaN}}').status_code == 400
+
+
+def test_a_second_look_is_allowed_once_the_others_have_stayed_away(launch):
+    campaign = launch(outputs("AB", 3), protocol="post_edit", raters_per_item=1)
+    present, _absent = raters(campaign, 2)
+    assert len(present.answer(edit)) == 3
+    campaign.annotators.update(created_at=timezone.now() - timedelta(days=2))
+    assert len(present.answer(edit)) == 3

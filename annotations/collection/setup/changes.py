@@ -25,12 +25,14 @@ class ItemChange:
     withdrawn: list[Unit] = field(default_factory=list)
 
 
-def change_of(draft: ItemDraft | None, stored: Item | None, planner: ScreenPlanner) -> ItemChange:
-    if draft and stored and stored.digest == draft.digest:
-        change = _keeping(draft, stored, planner.fewest)
-    else:
-        units = [unit for unit in stored.units.all() if not unit.withdrawn] if stored else []
-        change = ItemChange(draft, replaced=stored, withdrawn=units)
+def change_of(draft: ItemDraft | None, stored: list[Item], planner: ScreenPlanner) -> ItemChange:
+    """`stored` holds the items with the draft's key, withdrawn ones too, which can come back."""
+    same = [item for item in stored if draft and item.digest == draft.digest]
+    change = _keeping(draft, same[0], planner.fewest) if draft and same else ItemChange(draft)
+    for item in stored:
+        if not item.withdrawn and item is not change.item:
+            change.replaced = item
+            change.withdrawn += [unit for unit in item.units.all() if not unit.withdrawn]
     if draft:
         systems_of = {digest: output.systems for digest, output in draft.outputs.items()}
         change.new_screens = planner.plan(systems_of, [digests for _unit, digests in change.kept])
@@ -45,6 +47,7 @@ def _keeping(draft: ItemDraft, item: Item, fewest: int) -> ItemChange:
     may_shrink = current >= set(draft.outputs)
     for unit in item.units.all():
         if unit.stage == Unit.Stage.PREPARING:
+            change.kept += [(unit, tuple(draft.first_stage))] * unit.withdrawn
             continue
         staying = tuple(digest_of[pk] for pk in unit.outputs if digest_of[pk] in draft.outputs)
         if len(staying) == len(unit.outputs) or (
@@ -73,9 +76,9 @@ def count_change(change: ItemChange, counts: Counter[str]) -> None:
         for digests in change.new_screens
     )
     counts["items_not_compared"] += not screens
-    if change.item is None:
+    if change.item is None or change.item.withdrawn:
         counts["items_replaced" if change.replaced else "items_added"] += 1
-        counts["first_stage_screens"] += bool(draft.first_stage)
+        counts["first_stage_screens"] += bool(draft.first_stage) and change.item is None
         return
     before = {name: one.digest for one in change.item.outputs.all() for name in one.systems}
     after = {name: digest for digest, one in draft.outputs.items() for name in one.systems}

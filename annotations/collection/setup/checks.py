@@ -10,6 +10,7 @@ from annotations.collection.bots import bots_of
 from annotations.collection.extensions import EXTENSIONS
 from annotations.collection.reservations import reservation_warnings
 from annotations.collection.setup.matching import Contents
+from annotations.collection.setup.reuse import reuse_notes
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.outbound.client import NotAllowed, check_allowed
@@ -67,7 +68,7 @@ def record_contents(campaign: Campaign, contents: Contents, warnings: list[str])
         campaign,
         systems=list(contents.systems),
         tags=list(contents.tags),
-        warnings=[*warnings, *check_contents(campaign, contents)],
+        warnings=[*warnings, *check_contents(campaign, contents), *reuse_notes(campaign)],
         texts_version=new_secret(),
     )
     slots.describe_pool(

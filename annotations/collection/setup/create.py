@@ -139,12 +139,12 @@ def _import(
 ) -> None:
     earlier = earlier_campaign(campaign, owner)
     contents = match_items(campaign, records, progress, write=True)
-    record_contents(campaign, contents, campaign.warnings)
     if connection.vendor == "postgresql" and contents.counts["screens"] > 5000:
         # Annotators may arrive before PostgreSQL has looked at the new rows by itself.
         execute("ANALYZE campaigns_item, campaigns_output, collection_unit, collection_slot")
     if earlier:
         reuse_judgments(campaign, earlier, progress)
+    record_contents(campaign, contents, campaign.warnings)
     invite(campaign, list(campaign.spec.annotators))
 
 

@@ -1,8 +1,9 @@
 """Makes a campaign's stored items match a stream of records, and says what that takes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -54,14 +55,17 @@ def _changes(campaign: Campaign, records: Iterable[ItemRecord]) -> Iterator[list
     planner = ScreenPlanner(
         protocol.min_outputs_per_screen, protocol.outputs_per_screen, campaign.spec.seed
     )
-    stored = Item.objects.filter(campaign_id=campaign.pk or 0, withdrawn=False)
-    unmatched = dict(stored.values_list("key", "pk"))
+    unmatched = defaultdict(list)
+    for key, pk in Item.objects.filter(campaign_id=campaign.pk or 0).values_list("key", "pk"):
+        unmatched[key].append(pk)
     for batch in _small_batches(records):
-        ids = [unmatched.pop(record.key) for record in batch if record.key in unmatched]
-        items = {item.key: item for item in _with_parts(ids)}
-        yield [change_of(draft_of(one, protocol), items.get(one.key), planner) for one in batch]
-    for ids in batches(unmatched.values(), 50):
-        yield [change_of(None, item, planner) for item in _with_parts(ids)]
+        stored = defaultdict(list)
+        for item in _with_parts([pk for one in batch for pk in unmatched.pop(one.key, [])]):
+            stored[item.key].append(item)
+        yield [change_of(draft_of(one, protocol), stored[one.key], planner) for one in batch]
+    for ids in batches(chain.from_iterable(unmatched.values()), 50):
+        leaving = _with_parts(ids).filter(withdrawn=False)
+        yield [change_of(None, [item], planner) for item in leaving]
 
 
 def _with_parts(ids: list[int]) -> QuerySet[Item]:

@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign, Output
 from annotations.campaigns.selectors import campaigns_of
-from annotations.campaigns.services import touch
 from annotations.collection import slots
 from annotations.collection.models import Annotator, Chat, Judgment, Task, Unit
 from annotations.database import batches, pages, writing_in_bulk
@@ -51,7 +50,9 @@ def reuse_judgments(campaign: Campaign, earlier: Campaign, progress: Progress) -
     raters: dict[int, Annotator] = {}
     reused: Counter[int] = Counter()
     for page in pages(counted.select_related("annotator"), 200):
-        tasks = [(task, matches[task.unit_id or 0]) for task in page if task.unit_id in matches]
+        found = [(task, matches.get(task.unit_id or 0)) for task in page]
+        # A ranking made before one of its systems was withdrawn is of another screen.
+        tasks = [(t, unit) for t, unit in found if unit and len(t.outputs) == len(unit.outputs)]
         with writing_in_bulk():
             copies = [
                 Task(
@@ -69,12 +70,23 @@ def reuse_judgments(campaign: Campaign, earlier: Campaign, progress: Progress) -
             _copy_answers([task for task, _unit in tasks], Task.objects.bulk_create(copies))
         reused.update(unit.pk for _task, unit in tasks)
         progress(_("Reusing judgments"), reused.total(), 0)
-    again = _fill_slots(campaign, [unit for unit in matches.values() if reused[unit.pk]], reused)
+    _fill_slots(campaign, [unit for unit in matches.values() if reused[unit.pk]], reused)
+
+
+def reuse_notes(campaign: Campaign) -> list[str]:
+    if not campaign.spec.reuse:
+        return []
+    reused = Task.objects.filter(annotator__campaign=campaign).exclude(annotator__round="")
     note = _(
         "%(judgments)s judgments of %(screens)s screens come from %(slug)s. %(again)s of these "
         "screens are judged again, to compare the two sets of raters."
-    ) % {"judgments": reused.total(), "screens": len(reused), "slug": earlier.slug, "again": again}
-    touch(campaign, warnings=[*campaign.warnings, note])
+    ) % {
+        "judgments": reused.count(),
+        "screens": reused.values("unit").distinct().count(),
+        "slug": campaign.spec.reuse,
+        "again": Unit.objects.filter(item__campaign=campaign, extra_slots__gt=0).count(),
+    }
+    return [note]
 
 
 def _screens(campaign: Campaign) -> tuple[dict[tuple, Unit], dict[int, tuple[int, str]]]:
@@ -117,7 +129,7 @@ def _copy_answers(originals: list[Task], copies: list[Task]) -> None:
     )
 
 
-def _fill_slots(campaign: Campaign, units: list[Unit], reused: Counter[int]) -> int:
+def _fill_slots(campaign: Campaign, units: list[Unit], reused: Counter[int]) -> None:
     """Count the reused judgments, and ask again for whole items from the start of the order."""
     by_block = defaultdict(list)
     for unit in units:
@@ -131,4 +143,3 @@ def _fill_slots(campaign: Campaign, units: list[Unit], reused: Counter[int]) -> 
         for batch in batches((pk for pk, value in extra.items() if value == number), 5000):
             Unit.objects.filter(pk__in=batch).update(extra_slots=number)
     slots.set_slots(campaign, {unit.pk: raters + extra.get(unit.pk, 0) for unit in units})
-    return len(again)

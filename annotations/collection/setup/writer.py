@@ -64,6 +64,7 @@ def _write_items(campaign: Campaign, drafted: list[tuple[ItemChange, ItemDraft]]
         if item := change.item:
             ids[draft.key] = item.pk
             unseen = {name: draft.fields[name] for name in ("references", "document", "tags")}
+            unseen["withdrawn"] = False
             if any(getattr(item, name) != value for name, value in unseen.items()):
                 Item.objects.filter(pk=item.pk).update(**unseen)
         else:
@@ -154,5 +155,6 @@ def _keep_unit(
         Unit.objects.filter(pk=unit.pk).update(**fields)
     if unit.withdrawn:
         answered = unit.tasks.filter(kind="real", state=Task.State.ANSWERED)
-        answered.filter(annotator__excluded=False).update(surplus=True)
-        slots.resize(campaign, {unit.pk: slots.slots_wanted(campaign, unit.stage, unit.locked)})
+        answers = answered.filter(annotator__excluded=False).update(surplus=True)
+        wanted = slots.slots_wanted(campaign, unit.stage, unit.locked) + unit.extra_slots
+        slots.resize(campaign, {unit.pk: max(wanted, answers) if campaign.spec.goal else wanted})
