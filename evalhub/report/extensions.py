@@ -37,6 +37,7 @@ _MODULES: tuple[str, ...] = (
     # A protocol's own figures
     "scorers",
     # Inference for adaptive designs
+    "adaptive",
     # Automatic metrics
     "metrics",
     # Verdicts on raters

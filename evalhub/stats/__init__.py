@@ -17,6 +17,7 @@ _EXPORTS = {
         "krippendorff_alpha",
     ],
     "alternative_annotator": ["alternative_annotator_test"],
+    "control_variates": ["ControlVariate", "control_variate"],
     "correlation": ["Correlation", "correlate", "williams_test"],
     "gold": ["Gold", "dawid_skene", "gold_labels", "mace", "majority_vote"],
     "metric_accuracy": ["human_ceiling", "pairwise_accuracy", "soft_pairwise_accuracy"],
@@ -30,6 +31,7 @@ _EXPORTS = {
         "rater_pair_kappas",
     ],
     "rater_tests": ["ControlTest", "paired_control_test", "rank_sum_control_test"],
+    "sequential": ["always_valid", "always_valid_margin", "always_valid_p"],
     "strengths": ["bradley_terry"],
     "wmt": ["trueskill", "wmt_direct_assessment", "wmt_error_spans"],
 }

@@ -1,0 +1,212 @@
+"""How large an even study must be, or what one of a given size can show."""
+
+import math
+from bisect import bisect_left
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from evalhub.errors import InputError
+from evalhub.i18n import _
+from evalhub.planning.assumptions import Assumptions
+from evalhub.stats.power import StudySize, Variances, detectable_difference, power
+from evalhub.stats.score_design import FEW_RATERS
+
+FEWEST_ITEMS, MOST_ITEMS = 10, 1_000_000
+_LONGEST_HOURS = 3
+# A rater with less than this to do spends most of their time on the instructions.
+_FEWEST_SCREENS = 20
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """Give `difference`, `budget` (in judgments) or `money`, and only one of them."""
+
+    difference: float | None = None
+    budget: int | None = None
+    money: float | None = None
+    power: float = 0.8
+    systems: int = 2
+    raters_per_item: int = 3
+    raters: int | None = None
+    hourly_rate: float = 15.0
+    seconds: float | None = None
+    control_share: float = 0.0
+
+
+@dataclass(frozen=True)
+class Size:
+    items: int
+    raters: int
+    raters_per_item: int
+    judgments: int
+    hours: float
+    cost: float
+    difference: float
+    """The smallest that is shown with the wanted power."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    size: Size
+    difference: float
+    power: float
+    wishes: Wishes
+    assumptions: Assumptions
+    curve: tuple[Size, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self.size) | {
+            "difference": self.difference,
+            "power": self.power,
+            "systems": self.wishes.systems,
+            "criterion": self.assumptions.criterion.name,
+            "seconds": self.assumptions.seconds,
+            "hourly_rate": self.wishes.hourly_rate,
+            "variances": asdict(self.assumptions.variances),
+            "source": self.assumptions.source,
+            "warnings": list(self.assumptions.warnings),
+            "curve": [asdict(size) for size in self.curve],
+        }
+
+
+class _Sizer:
+    """Everything about a study as a function of its number of items."""
+
+    def __init__(self, assumptions: Assumptions, wishes: Wishes) -> None:
+        self.assumptions, self.wishes = assumptions, wishes
+        systems, shown = wishes.systems, min(assumptions.outputs_per_screen, wishes.systems)
+        self.screens = math.comb(systems, 2) if shown == 2 else math.ceil(systems / shown)
+        self.variances = assumptions.variances
+        if assumptions.criterion.level == "rank":
+            self.variances = _through_rivals(self.variances, systems, shown, self.screens)
+
+    def judgments(self, items: int) -> int:
+        return items * self.screens * self.wishes.raters_per_item
+
+    def hours(self, items: int) -> float:
+        tasks = self.judgments(items) / (1 - self.wishes.control_share)
+        return tasks * self.assumptions.seconds / 3600
+
+    def study(self, items: int) -> StudySize:
+        each = self.wishes.raters_per_item
+        raters = min(self.wishes.raters or self._raters(items), items * each)
+        return StudySize(
+            items, raters, each, self.wishes.systems, self.assumptions.items_per_document
+        )
+
+    def _raters(self, items: int) -> int:
+        """Enough that their tastes make at most a third of the error, and nobody works too long."""
+        each, variances = self.wishes.raters_per_item, self.variances
+        rest = (variances.output + variances.residual / each) / items
+        for_precision = min(
+            2 * variances.rater_system / rest, self.judgments(items) / _FEWEST_SCREENS
+        )
+        return math.ceil(max(FEW_RATERS, each, for_precision, self.hours(items) / _LONGEST_HOURS))
+
+    def power(self, items: int, difference: float) -> float:
+        return power(difference, self.variances, self.study(items))
+
+    def size(self, items: int) -> Size:
+        study, hours = self.study(items), self.hours(items)
+        return Size(
+            items=items,
+            raters=study.raters,
+            raters_per_item=study.raters_per_item,
+            judgments=self.judgments(items),
+            hours=hours,
+            cost=hours * self.wishes.hourly_rate,
+            difference=detectable_difference(self.variances, study, self.wishes.power),
+        )
+
+
+def _through_rivals(variances: Variances, systems: int, shown: int, screens: int) -> Variances:
+    """Bradley-Terry also learns about a pair from how each fares against the other systems."""
+    meetings = screens * math.comb(shown, 2) / math.comb(systems, 2)
+    # The pairs of one screen share their noise: a screen of three is worth 2.25 pairs, not 3.
+    noise = variances.residual * (shown + 1) / (3 * systems * meetings)
+    return replace(variances, residual=noise)
+
+
+def plan(assumptions: Assumptions, wishes: Wishes) -> Plan:
+    _check(wishes, assumptions)
+    if wishes.seconds:
+        assumptions = replace(assumptions, seconds=wishes.seconds)
+    sizer = _Sizer(assumptions, wishes)
+    items = _needed(sizer, wishes.difference) if wishes.difference else _affordable(sizer)
+    size = sizer.size(items)
+    difference = wishes.difference or size.difference
+    steps = np.unique(np.round(items * 2 ** np.arange(-2, 2.5, 0.5)).astype(int))
+    curve = tuple(sizer.size(step) for step in steps.tolist() if step >= FEWEST_ITEMS)
+    if size.raters < FEW_RATERS:
+        warning = _(
+            "With so few raters the power is uncertain. More raters help more than more items."
+        )
+        assumptions = replace(assumptions, warnings=(*assumptions.warnings, warning))
+    return Plan(size, difference, sizer.power(items, difference), wishes, assumptions, curve)
+
+
+def _needed(sizer: _Sizer, difference: float) -> int:
+    wanted, counts = sizer.wishes.power, range(FEWEST_ITEMS, MOST_ITEMS + 1)
+    place = bisect_left(counts, True, key=lambda items: sizer.power(items, difference) >= wanted)
+    if place < len(counts):
+        return counts[place]
+    if sizer.wishes.raters:
+        raise InputError(
+            _(
+                "With %(raters)s raters no number of items shows this difference, because raters "
+                "differ in which system they like. Add raters, or leave their number to the plan."
+            )
+            % {"raters": sizer.wishes.raters}
+        )
+    raise InputError(_("This difference needs over a million items. Choose a larger one."))
+
+
+def _affordable(sizer: _Sizer) -> int:
+    wishes = sizer.wishes
+    if wishes.budget:
+        items = wishes.budget // sizer.judgments(1)
+    else:
+        items = int((wishes.money or 0) / (sizer.hours(1) * wishes.hourly_rate) + 1e-9)
+    if items < FEWEST_ITEMS:
+        raise InputError(
+            _("This budget buys fewer than %(items)s items. Raise it to %(judgments)s judgments.")
+            % {"items": FEWEST_ITEMS, "judgments": sizer.judgments(FEWEST_ITEMS)}
+        )
+    return min(items, MOST_ITEMS)
+
+
+def _check(wishes: Wishes, assumptions: Assumptions) -> None:
+    aims = [aim for aim in (wishes.difference, wishes.budget, wishes.money) if aim is not None]
+    amounts = [*aims, wishes.hourly_rate, 1 if wishes.seconds is None else wishes.seconds]
+    criterion, each = assumptions.criterion, wishes.raters_per_item
+    widest = 0.5 if criterion.level == "rank" else math.inf
+    if (
+        criterion.level != "rank"
+        and criterion.minimum is not None
+        and criterion.maximum is not None
+    ):
+        widest = criterion.maximum - criterion.minimum
+    rules = (
+        (len(aims) == 1, _("Give either the difference to find or a budget, but not both.")),
+        (
+            all(1e-9 < amount < 1e12 for amount in amounts),
+            _("The difference, budget, pay and seconds must be numbers above 0."),
+        ),
+        (0.5 <= wishes.power < 1, _("Power is a chance from 0.5 to below 1, such as 0.8.")),
+        (2 <= wishes.systems <= 1000, _("A study compares from 2 to 1,000 systems.")),
+        (1 <= each <= 1000, _("Each item needs from 1 to 1,000 raters.")),
+        (
+            wishes.raters is None or wishes.raters >= max(each, 2),
+            _("There must be at least two raters in all, and at least as many as for each item."),
+        ),
+        (0 <= wishes.control_share < 1, _("The share of controls is from 0 to below 1.")),
+        (
+            (wishes.difference or 0) < widest,
+            _("On this scale a difference must be less than %(widest)g.") % {"widest": widest},
+        ),
+    )
+    for holds, message in rules:
+        if not holds:
+            raise InputError(message)

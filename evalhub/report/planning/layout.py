@@ -1,0 +1,159 @@
+"""Plans and replays as blocks, for the terminal and the page alike."""
+
+from pathlib import Path
+from typing import Any
+
+from evalhub.errors import InputError
+from evalhub.i18n import _
+from evalhub.planning.allocation import Goal
+from evalhub.planning.replay import Ratio, Replay
+from evalhub.planning.sizing import Plan
+from evalhub.report.blocks import ACCENT, CONTRAST, MUTED, Block, Cell, Paragraph, Plot, Table
+from evalhub.report.numbers import count, digits_for, interval, number, percent
+from evalhub.report.render.html import as_fragment, as_page
+
+_SUFFIXES = (".html", ".svg", ".pdf")
+
+
+def plan_sentence(plan: Plan) -> str:
+    size, wishes, assumptions = plan.size, plan.wishes, plan.assumptions
+    values = {
+        "items": count(size.items),
+        "raters": count(size.raters),
+        "each": size.raters_per_item,
+        "judgments": count(size.judgments),
+        "hours": number(size.hours, 1),
+        "cost": count(size.cost),
+        "rate": f"{wishes.hourly_rate:g}",
+        "difference": f"{plan.difference:.3g}",
+        "criterion": _(assumptions.criterion.label or assumptions.criterion.name),
+        "rate_of_wins": percent(0.5 + plan.difference, 1),
+        "power": percent(plan.power),
+    }
+    study = _(
+        "Use %(items)s items and %(raters)s raters, %(each)s for each item: %(judgments)s "
+        "judgments, about %(hours)s hours of work, and a cost of %(cost)s at %(rate)s an hour."
+    )
+    if assumptions.criterion.level == "rank":
+        shows = _("That shows a win rate of %(rate_of_wins)s with %(power)s power.")
+    else:
+        shows = _(
+            "That shows a difference of %(difference)s in %(criterion)s with %(power)s power."
+        )
+    return f"{study} {shows}" % values
+
+
+def plan_blocks(plan: Plan) -> list[Block]:
+    size, wishes, assumptions = plan.size, plan.wishes, plan.assumptions
+    digits = digits_for([plan.difference])
+    basis = _(
+        "The plan is for an even design with %(systems)s systems, at %(seconds)s seconds a "
+        "judgment, and allows for testing every pair."
+    ) % {"systems": wishes.systems, "seconds": count(assumptions.seconds)}
+    rows: list[list[str | Cell]] = [
+        [
+            Cell(text, strong=step == size)
+            for text in (
+                *map(count, (step.items, step.raters, step.judgments)),
+                *(number(step.hours, 1), count(step.cost), number(step.difference, digits)),
+            )
+        ]
+        for step in plan.curve
+    ]
+    columns = [_("Items"), _("Raters"), _("Judgments"), _("Hours"), _("Cost"), _difference(plan)]
+    caption = _("What other sizes show, with %(power)s power") % {"power": percent(wishes.power)}
+    return [
+        Paragraph(plan_sentence(plan), "answer"),
+        *(Paragraph(warning, "warning") for warning in assumptions.warnings),
+        Plot(caption, lambda axes: _draw_plan(axes, plan)),
+        Table(caption, columns, rows),
+        Paragraph(f"{basis} {assumptions.source}", "note"),
+    ]
+
+
+def _difference(plan: Plan) -> str:
+    if plan.assumptions.criterion.level == "rank":
+        return _("Win rate above a half")
+    return _("Smallest difference")
+
+
+def _draw_plan(axes: Any, plan: Plan) -> None:
+    axes.plot([s.judgments for s in plan.curve], [s.difference for s in plan.curve], color=ACCENT)
+    axes.plot(plan.size.judgments, plan.size.difference, "o", color=CONTRAST, label=_("This plan"))
+    axes.set(xlabel=_("Judgments"), ylabel=_difference(plan), xlim=(0, None), ylim=(0, None))
+    axes.locator_params(axis="x", nbins=5)
+    axes.grid()
+    axes.legend()
+
+
+def _design_names() -> dict[str, str]:
+    return {
+        "baseline": _("Baseline"),
+        "modelled": _("With the model"),
+        "paired": _("And shared items"),
+        "adaptive": _("Adaptive"),
+    }
+
+
+def replay_blocks(replay: Replay, goal: Goal) -> list[Block]:
+    names, ratio = _design_names(), replay.ratios["adaptive"]
+    if ratio.value is None:
+        answer = _("The adaptive design did not reach the baseline's accuracy on this file.")
+    elif goal == "best":
+        answer = _("To find the best system, the adaptive design's budget_ratio is %(ratio)s.")
+    else:
+        answer = _("To order the systems, the adaptive design's budget_ratio is %(ratio)s.")
+    note = _(
+        "The ratio is our judgments over those that the baseline, an even and unpaired design, "
+        "needs for the same accuracy, with its 95% interval over replays. Accuracy is 1 for the "
+        "whole file's answer and 0 for a guess; a mistake counts by the gap that it gets wrong."
+    )
+    rows = [
+        [count(budget), *(number(curve[step], 3) for curve in replay.accuracy.values())]
+        for step, budget in enumerate(replay.budgets)
+    ]
+    caption = _("Accuracy by budget")
+    blocks: list[Block] = [
+        Paragraph(answer % {"ratio": _ratio(ratio)}, "answer"),
+        Plot(caption, lambda axes: _draw_replay(axes, replay)),
+        Table(caption, [_("Judgments"), *(names[name] for name in replay.accuracy)], rows, note),
+    ]
+    if len(replay.ratios) > 1:
+        steps = [[names[name], _ratio(each)] for name, each in replay.ratios.items()]
+        blocks.append(Table(_("What each ingredient adds"), [_("Design"), "budget_ratio"], steps))
+    return blocks
+
+
+def _ratio(ratio: Ratio) -> str:
+    return f"{number(ratio.value)} {interval(ratio.low, ratio.high)}"
+
+
+def _draw_replay(axes: Any, replay: Replay) -> None:
+    styles = {"baseline": (CONTRAST, "--"), "modelled": (MUTED, ":"), "paired": (MUTED, "-.")}
+    for name, curve in replay.accuracy.items():
+        color, line = styles.get(name, (ACCENT, "-"))
+        axes.plot(replay.budgets, curve, line, color=color, label=_design_names()[name])
+    axes.set(xlabel=_("Judgments"), ylabel=_("Accuracy"), xlim=(0, None), ylim=(None, 1.005))
+    axes.locator_params(axis="x", nbins=5)
+    axes.grid()
+    axes.legend(loc="lower right")
+
+
+def check_destination(path: Path) -> None:
+    """Refuse before the work, not after it."""
+    if path.suffix.lower() not in _SUFFIXES:
+        raise InputError(_("Write the plot as .html, .svg or .pdf."), file=path)
+    if not path.parent.is_dir():
+        raise InputError(_("This folder does not exist. Create it first."), file=path.parent)
+
+
+def write_blocks(blocks: list[Block], title: str, path: Path) -> None:
+    """All the blocks as a page, or their plot as a figure, by the file's suffix."""
+    # matplotlib takes a second to load, and the terminal does without it.
+    from evalhub.report.render.figures import plot_file
+
+    if path.suffix.lower() == ".html":
+        path.write_text(as_page(title, as_fragment(blocks, "")), encoding="utf-8")
+    else:
+        plot = next(block for block in blocks if isinstance(block, Plot))
+        path.write_bytes(plot_file(plot, path.suffix.lower()[1:]))

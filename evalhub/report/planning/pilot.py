@@ -1,0 +1,142 @@
+"""Past judgments as the assumptions of a plan, or the pool of a replay."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from evalhub import stats
+from evalhub.criteria import Criterion
+from evalhub.errors import InputError
+from evalhub.i18n import _
+from evalhub.planning.allocation import WARM_UP, Judgments
+from evalhub.planning.assumptions import SECONDS_OTHERWISE, Assumptions, find_criterion
+from evalhub.planning.pools import PairPool, Pool, ScorePool
+from evalhub.report import ranking
+from evalhub.report.evidence import Evidence, codes, joint_codes
+from evalhub.report.pairs import screens, system_pairs
+from evalhub.stats.power import Variances
+from evalhub.stats.score_design import FEW_RATERS
+from evalhub.study import Study
+
+# Where a pilot cannot show raters' tastes: their variance over that of one judgment in WMT22.
+_USUAL_TASTE = 0.06
+_SMALL_PILOT = 100
+
+
+def _judged(study: Study, criterion: str | None) -> tuple[Criterion, pd.DataFrame]:
+    chosen = find_criterion(study.design.criteria, criterion)
+    return chosen, Evidence(study).counted(chosen)
+
+
+def assumptions_from(study: Study, criterion: str | None = None) -> Assumptions:
+    chosen, rows = _judged(study, criterion)
+    compared = chosen.level == "rank"
+    if compared:
+        fitted = _pair_variances(rows)
+    else:
+        fitted = dict(ranking.rank(rows, chosen, replace(study.design, method="default")).variances)
+    if not fitted:
+        raise InputError(
+            _("The pilot is too small or too uniform to measure its noise. Collect more of it.")
+        )
+    variances, warnings = _completed(fitted, rows["system"].nunique() > 1)
+    raters = rows["rater_code"].nunique()
+    if len(rows) < _SMALL_PILOT or raters < FEW_RATERS:
+        warnings.append(_("The pilot has few judgments or few raters, so this plan is rough."))
+    shown = int(rows.groupby(screens(rows))["output_code"].nunique().max()) if compared else 1
+    timed = rows.loc[rows["seconds"] > 0, "seconds"]
+    documents = (
+        rows["document"].nunique() if "document_system" in fitted and "document" in rows else 0
+    )
+    return Assumptions(
+        chosen,
+        variances,
+        # People pause, so the longest times say little about the work.
+        seconds=timed.clip(upper=timed.quantile(0.95)).mean()
+        if len(timed)
+        else SECONDS_OTHERWISE * shown,
+        source=_("Variances come from a pilot of %(items)s items and %(raters)s raters.")
+        % {"items": f"{rows['item_code'].nunique():,}", "raters": raters},
+        outputs_per_screen=shown,
+        items_per_document=rows["item_code"].nunique() / documents if documents else 1.0,
+        warnings=tuple(warnings),
+    )
+
+
+def _pair_variances(rows: pd.DataFrame) -> dict[str, float]:
+    """Fit each pair's outcomes like one system's scores. Two systems share in each effect."""
+    pairs = system_pairs(rows)
+    swap = pairs["first"] > pairs["second"]
+    names = np.sort(pairs[["first", "second"]].to_numpy(), axis=1)
+    fitted = stats.rank_scores(
+        pairs["outcome"].where(~swap, 1 - pairs["outcome"]),
+        joint_codes(pd.DataFrame(names, columns=["a", "b"]), "a", "b"),
+        pairs["item_code"],
+        pairs["rater_code"],
+    ).variances
+    merged = {"output": ("item", "output"), "rater_system": ("rater", "rater_system")}
+    return {name: fitted[name] for name in fitted.keys() & {"residual"}} | {
+        name: sum(fitted.get(term, 0.0) for term in terms) / 2
+        for name, terms in merged.items()
+        if fitted.keys() & terms
+    }
+
+
+def _completed(fitted: dict[str, float], several_systems: bool) -> tuple[Variances, list[str]]:
+    """Fill in the terms that the pilot's design cannot separate."""
+    warnings, residual = [], fitted["residual"]
+    output = fitted.get("output")
+    if output is None and not several_systems and "item" in fitted:
+        output = fitted["item"]
+        warnings.append(_("With one system, the pilot cannot show what sharing items saves."))
+    elif output is None:
+        output = residual = residual / 2
+        warnings.append(
+            _(
+                "No output of the pilot was judged twice, so half of its noise is put down to the "
+                "raters. The plan is surest with one rater for each item."
+            )
+        )
+    taste = fitted.get("rater_system")
+    if taste is None:
+        taste = _USUAL_TASTE * (output + residual)
+        warnings.append(
+            _("The pilot cannot show how raters' tastes differ; a usual value is used.")
+        )
+    return Variances(output, taste, residual, fitted.get("document_system", 0.0)), warnings
+
+
+def pool_from(
+    study: Study, criterion: str | None = None, without: Collection[str] = ()
+) -> tuple[Pool, list[str]]:
+    """The pool, and the names of its systems in the order of their codes."""
+    chosen, rows = _judged(study, criterion)
+    present = sorted(set(rows["system"].unique()) - {""})
+    if unknown := set(without) - set(present):
+        raise InputError(
+            _("There is no system %(name)s. The systems are: %(names)s.")
+            % {"name": min(unknown), "names": ", ".join(present)}
+        )
+    names = pd.Index([name for name in present if name not in without])
+    rows = rows[rows["system"].isin(names)]
+    if len(names) < 2:
+        raise InputError(_("A replay needs judgments of at least two systems."))
+    pool: Pool
+    if chosen.level == "rank":
+        pairs = system_pairs(rows)
+        first, second = names.get_indexer(pairs["first"]), names.get_indexer(pairs["second"])
+        pool = PairPool(first, second, pairs["outcome"].to_numpy(), len(names))
+        systems = np.append(first, second)
+    else:
+        values = rows["value"].to_numpy() * (1 if chosen.higher_is_better else -1)
+        systems, items = names.get_indexer(rows["system"]), joint_codes(rows, "item_code", "part")
+        pool = ScorePool(Judgments(values, systems, items, codes(rows["rater_code"]), len(names)))
+    counts = np.bincount(systems, minlength=len(names))
+    if counts.min() < 2 * WARM_UP:
+        raise InputError(
+            _("A replay needs %(n)s judgments of each system, but %(name)s has %(count)s.")
+            % {"n": 2 * WARM_UP, "name": names[counts.argmin()], "count": counts.min()}
+        )
+    return pool, list(names)

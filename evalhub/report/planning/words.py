@@ -1,0 +1,151 @@
+"""What the report and the dashboard say about an adaptive study."""
+
+from collections.abc import Iterator
+
+from evalhub.i18n import _
+from evalhub.planning.allocation import WARM_UP
+from evalhub.planning.stopping import FEWEST_JUDGMENTS, FEWEST_RATERS
+from evalhub.report.blocks import Block, Paragraph, Section
+from evalhub.report.layout.words import series
+from evalhub.report.model import Json, Report
+from evalhub.report.numbers import count, percent
+from evalhub.report.phrases import phrase
+
+NOT_FOR_WMT = phrase(
+    "These judgments were allocated adaptively, and WMT's recipe does not allow for that: its "
+    "tests overstate their confidence here. Use the default method."
+)
+INFORMATIVE_ITEMS = phrase(
+    "Items were chosen because the systems differ on them. That biases the scores and their "
+    "gaps: report the order of the systems, and say that it holds for such items."
+)
+
+
+def unused_variate(metric: str) -> str:
+    return phrase(
+        "The control variate %(metric)s is not used here. It needs scores rather than "
+        "comparisons, and a value for every output.",
+        metric=metric,
+    )
+
+
+def sequential_method(compared: bool) -> str:
+    if compared:
+        return phrase(
+            "Scores are Bradley-Terry log-strengths, centred on 0 and fitted to every pair of "
+            "different outputs on a screen, with errors that allow for the sampling of raters and "
+            "items. Intervals are 95% confidence sequences from a normal mixture, which hold "
+            "however often the data are looked at. Their two-sided p-values are adjusted by "
+            "Holm's method over all pairs of systems, at the 0.05 level."
+        )
+    return phrase(
+        "Scores are the system effects of a linear mixed model of the raw judgments, fitted by "
+        "REML. Intervals are 95% confidence sequences from a normal mixture, which hold however "
+        "often the data are looked at. Their two-sided p-values are adjusted by Holm's method "
+        "over all pairs of systems, at the 0.05 level."
+    )
+
+
+def verdict_sentence(verdict: Json, goal: str) -> str:
+    """A `Verdict`, as JSON, in the reader's language."""
+    values = {
+        "leader": verdict["leader"],
+        "close": _pairs(verdict["close_pairs"]),
+        "rivals": series([b for _a, b in verdict["close_pairs"]]),
+    }
+    match verdict["state"], goal:
+        case "too_early", _goal:
+            return _(
+                "Too early to say. A verdict needs %(each)s judgments of every system, and "
+                "%(raters)s raters with at least %(judgments)s judgments each."
+            ) % {"each": WARM_UP, "raters": FEWEST_RATERS, "judgments": FEWEST_JUDGMENTS}
+        case "settled", "best":
+            return _("Settled: %(leader)s is better than every other system.") % values
+        case "settled", _goal:
+            return _("Settled: every system has its place, and %(leader)s is first.") % values
+        case "too_close", "best":
+            return _("Too close to matter: %(leader)s and %(rivals)s share the lead.") % values
+        case "too_close", _goal:
+            return _("Too close to matter: %(close)s. Every other order is settled.") % values
+    return _still_open(verdict)
+
+
+def _still_open(verdict: Json) -> str:
+    sentences = [_("Still open: %(pairs)s.") % {"pairs": _pairs(verdict["open_pairs"])}]
+    if more := verdict["more_judgments"]:
+        # Two digits are already more than such a forecast knows.
+        about = count(max(round(more, 2 - len(str(more))), 10))
+        sentences.append(_("If the gaps hold, it needs about %(n)s more judgments.") % {"n": about})
+    else:
+        sentences.append(
+            _(
+                "Some gaps are so small that no end is in sight. A larger negligible difference "
+                "would let the study call them too close to matter."
+            )
+        )
+    if verdict["needs_raters"]:
+        sentences.append(_("They must come from new raters, since today's differ in taste."))
+    return " ".join(sentences)
+
+
+def _pairs(pairs: list[list[str]]) -> str:
+    return series([f"{a} / {b}" for a, b in pairs])
+
+
+def criterion_blocks(report: Report, name: str) -> list[Block]:
+    blocks: list[Block] = []
+    adaptive = report.sections.get("adaptive")
+    if adaptive and adaptive["criterion"] == name:
+        caution = _(
+            "Systems were judged on different numbers of items, so compare their scores, not "
+            "their raw means. A study that stops at a clear lead tends to overstate its size; the "
+            "interval allows for that. Tests in the other sections do not: read those as hints."
+        )
+        sentence = verdict_sentence(adaptive["verdict"], adaptive["goal"])
+        blocks.append(
+            Section(_("Adaptive design"), [Paragraph(sentence), Paragraph(caution, "note")])
+        )
+    variate = report.criteria[name].get("control_variate")
+    if variate and variate["variance_ratio"] is not None:
+        sentence = _(
+            "With %(metric)s as a control variate, the variance of the estimates is %(share)s of "
+            "what the judgments alone give."
+        ) % {"metric": variate["metric"], "share": percent(variate["variance_ratio"])}
+        blocks.append(Paragraph(sentence, "note"))
+    return blocks
+
+
+def method_sentences(report: Report) -> list[str]:
+    adaptive = report.sections.get("adaptive")
+    sentences = list(_design(adaptive, report)) if adaptive else []
+    variates = [r["control_variate"] for r in report.criteria.values() if "control_variate" in r]
+    if variates:
+        sentences.append(
+            _(
+                "%(metric)s, computed on all %(outputs)s outputs, served as a control variate: "
+                "it corrects each system's score for which of its outputs happened to be judged."
+            )
+            % {"metric": variates[0]["metric"], "outputs": count(variates[0]["outputs"])}
+        )
+    return sentences
+
+
+def _design(adaptive: Json, report: Report) -> Iterator[str]:
+    if adaptive["goal"] == "best":
+        yield _("Judgments were allocated adaptively, to find the best system.")
+    else:
+        yield _("Judgments were allocated adaptively, to order all systems.")
+    yield _("Each batch of items went to the systems whose place was most in doubt.")
+    if adaptive["informative_items"]:
+        yield _("Items on which the systems differ most came first, which biases absolute scores.")
+    if adaptive["budget"]:
+        yield _("The budget was %(n)s judgments.") % {"n": count(adaptive["budget"])}
+    if size := adaptive["negligible"]:
+        if report.criteria[adaptive["criterion"]]["level"] == "rank":
+            yield _("Win rates within %(size)g of a half counted as negligible.") % {"size": size}
+        else:
+            yield _("Differences under %(size)g counted as negligible.") % {"size": size}
+    if adaptive["verdict"]["state"] in ("settled", "too_close"):
+        yield _("The stopping rule was met.")
+    else:
+        yield _("The stopping rule had not been met at the time of this analysis.")

@@ -1,0 +1,117 @@
+"""Narrow human scores with a metric that was computed on every output, judged or not.
+
+A system's score becomes its mean of (judgment − slope × metric), plus slope × its mean metric over
+all outputs. The metric enters once with each sign, so whatever it gets wrong about a system
+cancels; only the luck of which outputs were judged is taken out.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from evalhub.stats.codes import Codes, Column, Floats, check_lengths, encode, numbers, tally
+from evalhub.stats.ranking import Errors, Ranking, build_ranking, difference_variances
+
+# With fewer judgments, the error in the slope costs more than the metric saves.
+FEWEST_JUDGMENTS = 30
+
+
+@dataclass(frozen=True)
+class ControlVariate:
+    slope: float
+    residuals: Floats
+    """Each judgment less what the metric predicts. Rank these, then `restore` the ranking."""
+    systems: list[Any]
+    means: Floats
+    """Each system's mean prediction over all its outputs."""
+    variances: Floats
+    """What those means add, as the outputs are themselves a sample. Laid out as in `Errors`."""
+
+    def restore(
+        self,
+        ranking: Ranking,
+        *,
+        higher_is_better: bool = True,
+        bounds: tuple[float | None, float | None] | None = None,
+    ) -> Ranking:
+        """Turn a ranking of the residuals into one on the raters' scale."""
+        names = [system.name for system in ranking.systems]
+        own = [self.systems.index(name) for name in names]
+        errors = _errors(ranking)
+        total = errors.variance + self.variances[np.ix_(own, own)]
+        restored = build_ranking(
+            ranking.method,
+            names,
+            np.array([system.score for system in ranking.systems]) + self.means[own],
+            np.array([system.n for system in ranking.systems]),
+            replace(errors, variance=total),
+            higher_is_better=higher_is_better,
+            bounds=bounds,
+        )
+        return replace(restored, warnings=ranking.warnings, variances=ranking.variances)
+
+
+def control_variate(
+    values: Column,
+    systems: Column,
+    items: Column,
+    raters: Column,
+    metric: Column,
+    *,
+    all_systems: Column,
+    all_items: Column,
+    all_metric: Column,
+) -> ControlVariate:
+    """Fit the slope. The first five columns have a row a judgment, the others a row an output.
+
+    The judged outputs must be a fair sample of each system's. Give documents as `all_items` where
+    there are any.
+    """
+    check_lengths(values, systems, items, raters, metric)
+    check_lengths(all_systems, all_items, all_metric)
+    scores, predictor = numbers(values), numbers(metric)
+    system, item, rater = (encode(column).codes for column in (systems, items, raters))
+    overall = _slope(scores, predictor, [system, rater])
+    # Differences between systems are the aim, and what an item does to them all cancels there.
+    within = _slope(scores, predictor, [system, rater, item]) if system.any() else None
+    slope = (overall or 0.0) if within is None else within
+
+    every, pool = encode(all_systems), numbers(all_metric)
+    sizes = np.bincount(every.codes)
+    means = np.bincount(every.codes, pool) / sizes
+    shares = (pool - means[every.codes]) / sizes[every.codes]
+    sums = tally(encode(all_items).codes, every.codes, shares).toarray()
+    spread = difference_variances(sums.T @ sums * len(sums) / max(len(sums) - 1, 1))
+    # Across items the residuals may still follow the metric, which a single score feels.
+    leftover = max(2 * slope * ((overall or 0.0) - slope), 0.0)
+    variances = slope**2 * spread + leftover * np.diag(spread.diagonal())
+    return ControlVariate(
+        slope, scores - slope * predictor, list(every.names), slope * means, variances
+    )
+
+
+def _slope(scores: Floats, predictor: Floats, factors: list[Codes]) -> float | None:
+    """The regression slope with each factor's effects removed, if enough variation is left."""
+    rest = predictor.copy()
+    for codes in [*factors * 20, factors[0]]:
+        rest -= (np.bincount(codes, rest) / np.bincount(codes))[codes]
+    freedom = len(scores) - sum(int(codes.max()) for codes in factors)
+    if freedom < FEWEST_JUDGMENTS or rest @ rest <= 1e-18 * (predictor @ predictor):
+        return None
+    return float(rest @ scores / (rest @ rest))
+
+
+def _errors(ranking: Ranking) -> Errors:
+    place = {system.name: index for index, system in enumerate(ranking.systems)}
+    variance, df = np.zeros((len(place), len(place))), np.ones((len(place), len(place)))
+    reasons = {}
+    figures: list[tuple[Any, Any, Any]] = [(s.name, s.name, s) for s in ranking.systems]
+    for first, second, figure in figures + [(p.a, p.b, p) for p in ranking.comparisons]:
+        a, b = place[first], place[second]
+        if figure.standard_error is None:
+            reasons[a, b] = figure.reason
+        else:
+            variance[a, b] = variance[b, a] = figure.standard_error**2
+            df[a, b] = df[b, a] = figure.df
+    return Errors(variance, df, reasons)
