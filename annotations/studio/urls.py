@@ -1,9 +1,10 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from annotations.studio.api import campaigns, library, results
+from annotations.studio.api.planning import Planner
 from annotations.studio.api.schema import Schema
 from annotations.studio.routes import declared
-from annotations.studio.views import analyses, home, members, preview, setup
+from annotations.studio.views import analyses, home, members, planning, preview, setup
 
 pages: list[URLPattern | URLResolver] = [
     path("", home.Home.as_view(), name="home"),
@@ -12,6 +13,7 @@ pages: list[URLPattern | URLResolver] = [
     path("new/<uuid:upload>/preview", preview.SetupPreview.as_view(), name="setup-preview"),
     path("waiting/<uuid:job>/", setup.Waiting.as_view(), name="waiting"),
     path("series/<slug:group>/", home.Series.as_view(), name="series"),
+    path("plan/", planning.Planner.as_view(), name="plan"),
     path("analyses/", analyses.Analyses.as_view(), name="analyses"),
     path("analyses/<uuid:upload>/", analyses.Analysis.as_view(), name="analysis"),
     path(
@@ -26,6 +28,7 @@ api: list[URLPattern | URLResolver] = [
     path("protocols", library.Protocols.as_view(), name="protocols"),
     path("columns", library.Columns.as_view(), name="columns"),
     path("jobs/<uuid:job>", library.OneJob.as_view(), name="job"),
+    path("plan", Planner.as_view(), name="plan"),
     path("analyses", results.Analyses.as_view(), name="analyses"),
     path("analyses/<uuid:analysis>", results.Analysis.as_view(), name="analysis"),
     path("analyses/<uuid:analysis>/gold", results.AnalysisGold.as_view(), name="analysis-gold"),

@@ -14,6 +14,7 @@ from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import campaigns_of
 from annotations.studio.changes import Change
 from annotations.studio.forms.data import DataForm
+from annotations.studio.forms.planning import GoalFields
 from annotations.studio.forms.questions import QuestionFormSet, questions_of
 from annotations.studio.uploads import Upload
 from evalhub.errors import InputError
@@ -102,7 +103,7 @@ class SettingsForm(forms.Form):
         return Change(settings=edited | self.cleaned_data["more"])
 
 
-class SetupForm(SettingsForm):
+class SetupForm(SettingsForm, GoalFields):
     protocol = forms.ChoiceField(
         initial=DEFAULT_PRESET, choices=lambda: [(one.name, one.name) for one in presets()]
     )

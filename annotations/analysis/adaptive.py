@@ -1,0 +1,148 @@
+"""Adaptive campaigns: a job adds slots where the answer is open, and deletes open ones elsewhere.
+
+Serving a task knows nothing of this. pandas and SciPy are imported only inside the job.
+"""
+
+import time
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotations.analysis.models import Steering
+from annotations.analysis.reports import fingerprints
+from annotations.campaigns.models import Campaign
+from annotations.campaigns.selectors import imported_campaigns
+from annotations.campaigns.services import set_state, touch
+from annotations.collection.extensions import Extension
+from annotations.collection.models import Pool
+from annotations.database import writing
+from annotations.jobs.models import Job
+from annotations.jobs.registry import chore, job
+from annotations.jobs.services import enqueue, latest_job
+from evalhub.errors import InputError
+from evalhub.formats.campaign_file import CampaignFile
+from evalhub.progress import Progress, no_progress
+from evalhub.protocols import Protocol
+
+# Steering may take about this share of the worker's time.
+SHARE_OF_TIME = 0.25
+_AFTER_FAILURE = timedelta(minutes=1)
+_REPORTED_SETTINGS = ("budget", "negligible", "informative_items", "control_variate")
+
+
+class Adaptive(Extension):
+    def check(self, spec: CampaignFile, protocol: Protocol) -> None:
+        level = protocol.criteria()[0].level
+        needing_a_goal = ("budget", "negligible", "close_when_settled", "informative_items")
+        for name in needing_a_goal:
+            if getattr(spec, name) and not spec.goal:
+                raise InputError(
+                    _("`%(name)s` needs a goal. Add `goal: best` or `goal: ranking`, or remove it.")
+                    % {"name": name}
+                )
+        if (spec.goal or spec.control_variate) and level in ("nominal", "text"):
+            raise InputError(
+                _("Labels and texts rank no systems. Remove `goal` and `control_variate`.")
+            )
+        if level == "rank" and (spec.negligible or 0) >= 0.5:
+            raise InputError(
+                _("For comparisons `negligible` is a win rate above a half: 0.05 means 55%.")
+            )
+        if spec.control_variate and (level == "rank" or spec.informative_items):
+            raise InputError(
+                _(
+                    "A control variate needs scores of a random sample of items. Remove it, or use "
+                    "neither comparisons nor `informative_items`."
+                )
+            )
+
+    def applies(self, campaign: Campaign) -> bool:
+        return bool(campaign.spec.goal)
+
+    def more_work_may_come(self, campaign: Campaign) -> bool:
+        state = Steering.objects.filter(campaign=campaign).only("end", "fingerprint").first()
+        if state is None or state.end in ("", Steering.End.VERDICT):
+            return not (state and state.end)
+        # Answers that are under way, or not yet looked at, can still move slots to other systems.
+        return (
+            campaign.annotators.filter(lease_until__isnull=False).exists()
+            or state.fingerprint != _fingerprints(campaign.pk)[campaign.pk]
+        )
+
+    def report_options(self, campaign: Campaign) -> dict[str, Any]:
+        options = {name: getattr(campaign.spec, name) for name in _REPORTED_SETTINGS}
+        steered = Steering.objects.filter(campaign=campaign).values("stopped_at", "unasked")
+        return {name: value for name, value in (options | (steered.first() or {})).items() if value}
+
+
+def _fingerprints(*campaign_ids: int) -> dict[int, str]:
+    """Leases count too: they use up the supply before any answer arrives."""
+    pools = Pool.objects.filter(campaign__in=campaign_ids).values_list("campaign", "open_slots")
+    reported = fingerprints(*campaign_ids) if pools else {}
+    return {pk: f"{reported[pk]} {open_slots}" for pk, open_slots in pools if pk in reported}
+
+
+@chore(every_seconds=0.5)
+def request_steering() -> None:
+    # The settings are JSON text, and this spares parsing those of every even campaign.
+    adaptive = imported_campaigns().filter(settings__regex=r'"goal": "(best|ranking)"')
+    states = Steering.objects.only("fingerprint", "seconds", "computed_at").in_bulk()
+    for campaign_id, fingerprint in _fingerprints(*adaptive.values_list("pk", flat=True)).items():
+        last, key = states.get(campaign_id), f"steer:{campaign_id}"
+        if last and (last.fingerprint == fingerprint or not _has_rested(last)):
+            continue
+        before = latest_job(key)
+        failed = before and before.state == Job.State.FAILED and before.heard_at
+        if not failed or timezone.now() - failed > _AFTER_FAILURE:
+            # On a thread of the worker, so that nobody runs out of tasks behind a long job.
+            enqueue("analysis.steer", {"campaign_id": campaign_id}, key=key, here=True)
+
+
+def _has_rested(last: Steering) -> bool:
+    return (timezone.now() - last.computed_at).total_seconds() > last.seconds / SHARE_OF_TIME
+
+
+@job("analysis.steer")
+def steer_campaign(progress: Progress, campaign_id: int) -> None:
+    if imported_campaigns().filter(pk=campaign_id).exists():
+        steer(campaign_id, progress)
+
+
+def steer(campaign_id: int, progress: Progress = no_progress) -> None:
+    """Look at the judgments so far, and bring the open slots in line with what they say."""
+    from annotations.analysis.adaptive_supply import Supply
+    from annotations.analysis.studies import study_of
+    from evalhub.report.adaptive import next_step
+
+    # Taken first: what arrives during the work leads to another look.
+    fingerprint, started = _fingerprints(campaign_id)[campaign_id], time.thread_time()
+    campaign = Campaign.objects.get(pk=campaign_id)
+    if not campaign.spec.goal:
+        return
+    state = Steering.objects.filter(campaign=campaign).first() or Steering(campaign=campaign)
+    reported, was_concluded = (state.stopped_at, state.unasked), state.concluded
+    study = study_of(campaign, progress)
+    step = next_step(study)
+    supply = Supply(campaign, study, state.unasked)
+    state.end, state.serving = supply.renew(step)
+    state.unasked = supply.unasked()
+    state.concluded = step.verdict.is_final or bool(state.end and not supply.pending())
+    state.verdict = asdict(step.verdict)
+    if step.verdict.is_final:
+        state.stopped_at = state.stopped_at or study.observations["time"].max()
+    else:
+        state.stopped_at = ""
+    state.fingerprint, state.computed_at = fingerprint, timezone.now()
+    state.seconds = time.thread_time() - started
+    with writing():
+        state.save()
+        if reported != (state.stopped_at, state.unasked):
+            touch(campaign)
+        campaign.refresh_from_db(fields=["state"])
+        # Only once, so that a researcher can reopen it.
+        closes = campaign.spec.close_when_settled and state.concluded and not was_concluded
+        if closes and campaign.state in (Campaign.State.OPEN, Campaign.State.PAUSED):
+            set_state(campaign, Campaign.State.CLOSING)

@@ -1,0 +1,87 @@
+"""A study's size and goal."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from annotations.campaigns.selectors import campaigns_of
+from evalhub.protocols import presets
+
+_SCALE = _("On the protocol's scale. For comparisons, 0.1 means winning 60 times in 100.")
+
+
+class StoppingForm(forms.Form):
+    """What may change while an adaptive campaign runs."""
+
+    budget = forms.IntegerField(
+        label=_("Most judgments to collect"), min_value=1, max_value=10**9, required=False
+    )
+    negligible = forms.FloatField(
+        label=_("A difference too small to matter"), min_value=0, required=False, help_text=_SCALE
+    )
+    close_when_settled = forms.BooleanField(
+        label=_("Close the campaign once it has its answer"), required=False
+    )
+
+
+class GoalFields(StoppingForm):
+    goal = forms.ChoiceField(
+        label=_("Goal"),
+        required=False,
+        choices=[
+            ("", _("Judge every output")),
+            ("best", _("Find the best system")),
+            ("ranking", _("Order all systems")),
+        ],
+        help_text=_(
+            "With a goal, work goes to the systems still in question and stops once the answer is "
+            "clear. That takes fewer judgments, but leaves some outputs without a gold label."
+        ),
+    )
+    informative_items = forms.BooleanField(
+        label=_("Start with the items on which the systems differ most"),
+        required=False,
+        help_text=_("This biases the scores. Use it only if the order is all that you need."),
+    )
+    control_variate = forms.CharField(
+        label=_("A metric that narrows the estimates"),
+        required=False,
+        help_text=_("One of the campaign's metrics. It cannot bias the result."),
+    )
+
+
+class PlanForm(forms.Form):
+    protocol = forms.ChoiceField(label=_("Protocol"), initial="direct_assessment")
+    pilot = forms.ChoiceField(
+        label=_("Pilot campaign"),
+        required=False,
+        help_text=_("Its protocol and judgments take the place of the defaults."),
+    )
+    systems = forms.IntegerField(label=_("Systems"), initial=2)
+    raters_per_item = forms.IntegerField(label=_("Raters for each output"), initial=3)
+    difference = forms.FloatField(
+        label=_("The difference to find"), required=False, help_text=_SCALE
+    )
+    budget = forms.IntegerField(label=_("Or a budget in judgments"), required=False)
+    money = forms.FloatField(label=_("Or a budget in money"), required=False)
+    power = forms.FloatField(
+        label=_("Power"), initial=0.8, required=False, help_text=_("The chance of showing it.")
+    )
+    raters = forms.IntegerField(label=_("Raters in all"), required=False)
+    hourly_rate = forms.FloatField(label=_("Pay for an hour"), initial=15, required=False)
+    seconds = forms.FloatField(label=_("Seconds for a judgment"), required=False)
+    control_share = forms.FloatField(label=_("Share of control tasks"), required=False)
+    criterion = forms.CharField(label=_("Criterion, if not the first"), required=False)
+
+    def __init__(self, user: User, data: Any) -> None:
+        super().__init__(data or None)
+        ranked = [one for one in presets() if one.criteria()[0].level not in ("nominal", "text")]
+        choices = {
+            "protocol": [(one.name, gettext(one.title)) for one in ranked],
+            "pilot": [("", "—"), *campaigns_of(user).values_list("slug", "title")],
+        }
+        for name, own in choices.items():
+            self.fields[name].choices = own  # type: ignore[attr-defined]

@@ -1,0 +1,50 @@
+"""Planning a study's size, and following an adaptive campaign."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.safestring import mark_safe
+from django.utils.translation import gettext as _
+
+from annotations.collection.setup.update import update_campaign
+from annotations.jobs.models import Job
+from annotations.studio.forms.planning import PlanForm, StoppingForm
+from annotations.studio.planning import make_plan
+from annotations.studio.views.base import CampaignPage, ResearcherPage
+from evalhub.errors import InputError
+
+
+class Planner(ResearcherPage):
+    template_name = "studio/plan.html"
+
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        from evalhub.report.planning.layout import plan_blocks
+        from evalhub.report.render.html import as_fragment
+
+        form = PlanForm(self.user, request.GET)
+        if not form.is_valid():
+            return self.show(form=form)
+        try:
+            found = make_plan(form.cleaned_data, self.user)
+        except InputError as error:
+            form.add_error(None, str(error))
+            return self.show(form=form)
+        if isinstance(found, Job):
+            return self.show(form=form, job=found)
+        return self.show(form=form, plan=mark_safe(as_fragment(plan_blocks(found), "")))
+
+
+class Goal(CampaignPage):
+    template_name = "studio/goal.html"
+    tab = "goal"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(form=StoppingForm(initial=self.campaign.settings), **kwargs)
+
+    def post(self, request: HttpRequest, slug: str) -> HttpResponse:
+        form = StoppingForm(request.POST)
+        if not form.is_valid():
+            return self.show(form=form)
+        spec = self.campaign.spec.model_copy(update=form.cleaned_data)
+        update_campaign(self.campaign, spec, None, user=self.user)
+        return self.back(_("Saved. The allocation follows in a moment."))
