@@ -6,6 +6,7 @@ Intervals come from the jackknife over items, in closed form, so they need no se
 from dataclasses import dataclass
 from typing import Literal
 
+import krippendorff
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -18,6 +19,9 @@ Level = Literal["nominal", "ordinal", "interval"]
 NO_OVERLAP = gettext_noop("No item was judged by two raters.")
 NO_REPEATS = gettext_noop("No rater judged anything twice.")
 NO_VARIATION = gettext_noop("All the ratings are the same, so chance agreement is already perfect.")
+# The `krippendorff` package holds units × values² numbers, three times over: 2.4 GB for 10,000
+# units on 0-100. Past this many, α comes from the sums that its interval needs anyway.
+_MOST_CELLS = 2_000_000
 _BANDS = (
     (0.4, gettext_noop("fair")),
     (0.6, gettext_noop("moderate")),
@@ -58,7 +62,12 @@ def krippendorff_alpha(
     inside, towards_all = _distances(units, points, level)
     observed = inside / (sizes - 1)
     ratings, expected = sizes.sum(), towards_all.sum()
-    value = 1 - (ratings - 1) * observed.sum() / expected
+    distinct, codes = np.unique(points, return_inverse=True)
+    if level != "interval" and len(sizes) * len(distinct) ** 2 <= _MOST_CELLS:
+        counts = tally(units, codes).toarray().astype(int)
+        value = krippendorff.alpha(value_counts=counts, level_of_measurement=level)
+    else:
+        value = 1 - (ratings - 1) * observed.sum() / expected
     without_each = 1 - _ratio(
         (ratings - sizes - 1) * (observed.sum() - observed), expected - 2 * towards_all + inside
     )

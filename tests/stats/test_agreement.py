@@ -1,4 +1,5 @@
 import json
+from unittest import mock
 
 import krippendorff
 import numpy as np
@@ -36,6 +37,8 @@ def test_alpha_equals_the_krippendorff_package_on_incomplete_data(level, matrix)
     assume(ours.value is not None)
     assert ours.value == pytest.approx(krippendorff.alpha(matrix.T, level_of_measurement=level))
     assert ours.low is None or ours.low <= ours.value <= ours.high <= 1
+    with mock.patch("evalhub.stats.agreement._MOST_CELLS", 0):
+        assert stats.krippendorff_alpha(items, values, level).value == pytest.approx(ours.value)
 
 
 def test_alpha_on_rankme(data):
