@@ -16,7 +16,7 @@ from annotations.collection.models import Annotator
 from annotations.crowd.accounts import account_of, client_of
 from annotations.crowd.config import Outcome, panel_of, pay_of
 from annotations.crowd.models import PanelAccount
-from annotations.crowd.panels import codes_of
+from annotations.crowd.panels import LEFT_EARLY, codes_of
 from evalhub.errors import InputError
 from evalhub.outbound.client import OutboundError
 from evalhub.outbound.prolific import AWAITING_REVIEW, Approval, Prolific
@@ -100,7 +100,7 @@ class Review:
     tasks: int
     awaiting: bool
     suggested: bool
-    """It awaits review, and its participant worked here and gave the code for completing."""
+    """It awaits review, and its participant worked to the end and gave the code for completing."""
 
 
 def _study_id(campaign: Campaign) -> str:
@@ -118,7 +118,8 @@ def reviews(campaign: Campaign) -> list[Review]:
     for submission in submissions:
         rater = raters.get(submission.participant, Annotator())
         awaiting = submission.status == AWAITING_REVIEW
-        suggested = awaiting and rater.done > 0 and submission.code == completion_code
+        worked = rater.done > 0 and rater.stopped != LEFT_EARLY
+        suggested = awaiting and worked and submission.code == completion_code
         shown = (submission.id, submission.status, submission.code)
         found.append(Review(*shown, rater.name or None, rater.done, awaiting, suggested))
     return found

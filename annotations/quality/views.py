@@ -31,6 +31,8 @@ class AnnotatorPage(View):
         raise NotImplementedError
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if request.method not in ("GET", "HEAD", "POST"):
+            return self.http_method_not_allowed(request)
         seat = seat_in_browser(request, kwargs["slug"])
         if seat is None:
             message = _("Open the link that you were given. This page needs cookies to know you.")

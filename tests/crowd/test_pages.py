@@ -69,8 +69,12 @@ def test_from_a_key_to_approval_without_the_key_showing_anywhere(launch, owner, 
     prolific_api.add(1, code=code), prolific_api.add(2, code=code), prolific_api.add(3, code="NO")
     for number in (1, 3):
         arrive(campaign, f"p{number}", SESSION_ID=f"s{number}").answer(score(50))
+    prolific_api.add(4, code=code)
+    leaving = arrive(campaign, "p4", SESSION_ID="s4")
+    leaving.answer(score(50), most=1)
+    leaving.browser.post(f"/work/{campaign.slug}/leave")
     reviews = api(owner, campaign, "get", "prolific/submissions").json()
-    assert [review["suggested"] for review in reviews] == [True, False, False]
+    assert [review["suggested"] for review in reviews] == [True, False, False, False]
     seen.append(owner.get(f"/campaigns/{campaign.slug}/crowd/prolific/?submissions").text)
     assert "Never arrived here" in seen[-1]
     assert prolific_api.approvals == []

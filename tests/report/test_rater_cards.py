@@ -28,10 +28,10 @@ def test_a_file_of_judgments_gets_verdicts_cards_and_a_warning(data, evalhub, tm
     assert "worse on average" in text
 
 
-def test_the_cards_of_the_chatbot_study_pass_its_173_raters(data):
+def test_the_published_method_passes_the_chatbot_studys_173_raters(data):
     positive = {"value": rater_tests.POSITIVE_CRITERIA}
     (study,) = read_judgments(
-        data / "judgments/da_dialogue_run1/ratings.csv", columns=positive
+        data / "judgments/da_dialogue_run1/ratings.csv", columns=positive, method="wmt"
     ).values()
-    tests = [verdict.card["control_test"] for verdict in judge_raters(Evidence(study)).values()]
-    assert (sum(test["significant"] for test in tests), len(tests)) == (173, 248)
+    passed = [verdict.passed for verdict in judge_raters(Evidence(study)).values()]
+    assert (passed.count(True), len(passed)) == (173, 248)

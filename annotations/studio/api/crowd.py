@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -28,9 +28,9 @@ class CrowdSerializer(serializers.Serializer):
     pay = serializers.DictField(required=False, allow_null=True, help_text="As in a campaign file.")
 
 
-@extend_schema(methods=["GET"], operation_id="crowd", responses=CrowdSerializer)
-@extend_schema(
-    methods=["PUT"], operation_id="crowd_set", request=CrowdSerializer, responses=CrowdSerializer
+@extend_schema_view(
+    get=extend_schema(operation_id="crowd", responses=CrowdSerializer),
+    put=extend_schema(operation_id="crowd_set", request=CrowdSerializer, responses=CrowdSerializer),
 )
 class Crowd(SettingsApi):
     read_role = Role.EDITOR
@@ -42,7 +42,7 @@ class PanelAccountSerializer(serializers.Serializer):
     codes = serializers.DictField(read_only=True, help_text="The completion code of each outcome.")
     key = serializers.CharField(write_only=True, required=False, allow_blank=True, max_length=500)
     has_key = serializers.BooleanField(read_only=True)
-    study_id = serializers.RegexField(r"^[\w-]*$", required=False, allow_blank=True, max_length=200)
+    study_id = serializers.RegexField(r"^[\w-]+$", required=False, allow_blank=True, max_length=200)
 
 
 class Panel(CampaignApi):

@@ -1,7 +1,7 @@
 """A campaign's quality checks, verdicts, exclusions and adjudication."""
 
 from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -40,9 +40,11 @@ class SettingsApi(CampaignApi):
         return self.get(request, slug)
 
 
-@extend_schema(methods=["GET"], operation_id="checks", responses=ChecksSerializer)
-@extend_schema(
-    methods=["PUT"], operation_id="checks_set", request=ChecksSerializer, responses=ChecksSerializer
+@extend_schema_view(
+    get=extend_schema(operation_id="checks", responses=ChecksSerializer),
+    put=extend_schema(
+        operation_id="checks_set", request=ChecksSerializer, responses=ChecksSerializer
+    ),
 )
 class Checks(SettingsApi):
     shape = ChecksSerializer

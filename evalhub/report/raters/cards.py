@@ -45,6 +45,8 @@ def _scaled(value: float) -> str:
 
 
 def _control_test(figure: Json) -> str:
+    if figure["p"] is None:
+        return translated(figure["reason"])
     values = {"drop": _scaled(abs(figure["value"])), "n": figure["n"], "p": p_value(figure["p"])}
     if figure["value"] < 0:
         return _("%(drop)s better on average (n = %(n)s, p: %(p)s)") % values

@@ -148,7 +148,7 @@ def straight_lining(all_answers: list[Answers], size: int) -> Figures:
 def pasting(evidence: Evidence, tasks: pd.DataFrame, size: int) -> Figures:
     """The share of tasks in which text was pasted."""
     if "pasted" not in evidence.rows:
-        return [undefined(phrase("Pasting was not recorded."))] * size
+        return [undefined(phrase("No pasting was recorded."))] * size
     marks = tasks["pasted"].astype("str").str.lower()
     pasted = (marks == "true") | (pd.to_numeric(marks, errors="coerce") > 0)
     counts = np.bincount(tasks["rater_code"], pasted, size).astype(int).tolist()

@@ -68,8 +68,10 @@ def judge_raters(evidence: Evidence) -> dict[str, Verdict]:
     }
     verdicts = {}
     for code, name in names.items():
-        passed = False if careless[code] else True if careful[code] else None
         card: Card = {key: column[code] for key, column in columns.items()}
+        passed = False if careless[code] else True if careful[code] else None
+        if evidence.design.method == "wmt" and card["control_test"].get("significant"):
+            passed, stop[code] = True, False
         card["tasks"], card["enough_to_stop"] = int(done[code]), bool(stop[code])
         card["log10_odds"] = round(float(attention.log_odds[code] / np.log(10)), 6)
         card["evidence"] = [_SUMMARIES[passed], *_observations(card, done[code])]
