@@ -5,6 +5,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 EXTRAS ?= dev,container
 # Each test that starts a command would otherwise compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
+# The tests' fits are small, and threads only compete with the other test process.
+test: export OMP_NUM_THREADS = 1
 
 .PHONY: run test check messages
 

@@ -46,6 +46,8 @@ def _overview() -> argparse.ArgumentParser:
 
 
 def _start_django(arguments: Sequence[str]) -> None:
+    if import_module("django.apps").apps.ready:
+        return
     # The settings depend on this flag, and a command's own parser needs the settings.
     early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     early.add_argument("--public-url")

@@ -75,4 +75,3 @@ class Screen:
     context: list[Turn] = field(default_factory=list)
     media: list[Media] = field(default_factory=list)
     material: dict[str, Any] = field(default_factory=dict)
-    stage: int = 0

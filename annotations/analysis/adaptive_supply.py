@@ -60,7 +60,7 @@ class Supply:
         counts = {unit_id: rest for unit_id, *rest in counted}
         units = Unit.objects.filter(
             item__campaign=self.campaign,
-            stage=self.campaign.protocol.stages - 1,
+            stage=Unit.Stage.JUDGING,
             locked=False,
             withdrawn=False,
         ).order_by("block", "item", "pk")

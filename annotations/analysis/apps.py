@@ -5,8 +5,9 @@ class AnalysisConfig(AppConfig):
     name = "annotations.analysis"
 
     def ready(self) -> None:
-        from annotations.analysis import adaptive_pilot  # noqa: F401 (registers its job)
         from annotations.analysis.adaptive import Adaptive
+        from annotations.analysis.scoring.services import Scores
         from annotations.collection.extensions import register
 
+        register(Scores())
         register(Adaptive())

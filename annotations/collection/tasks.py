@@ -124,4 +124,4 @@ def _screen(
         # Its own answer has been added to the item since, and would make it look like the next.
         material = {name: value for name, value in material.items() if name != "content_units"}
     reference = references[0] if references else None
-    return Screen(shown, source, reference, context, media, material, stage)
+    return Screen(shown, source, reference, context, media, material)

@@ -104,7 +104,6 @@ def planned(example: Example, kind: str, protocol: Protocol, rng: Random) -> Pla
         example.reference,
         [Turn(role=turn.role, text=turn.text, source=turn.source) for turn in example.context],
         material=example.material,
-        stage=protocol.stages - 1,
     )
     expected = {
         key: {

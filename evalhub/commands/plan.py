@@ -9,7 +9,7 @@ from evalhub.commands.past_judgments import add_reading_arguments, read_study
 from evalhub.i18n import _
 from evalhub.planning.assumptions import Assumptions, defaults
 from evalhub.planning.sizing import Wishes, plan
-from evalhub.protocols import load_protocol
+from evalhub.protocols import DEFAULT_PRESET, load_protocol
 from evalhub.report.planning.layout import check_destination, plan_blocks, write_blocks
 from evalhub.report.planning.pilot import assumptions_from
 from evalhub.report.render.text import as_text
@@ -69,5 +69,5 @@ def run(args: argparse.Namespace) -> None:
 def _assumptions(args: argparse.Namespace) -> Assumptions:
     if args.pilot:
         return assumptions_from(read_study(args.pilot, args), args.criterion)
-    protocol = load_protocol(args.protocol or "direct_assessment")
+    protocol = load_protocol(args.protocol or DEFAULT_PRESET)
     return defaults(protocol, args.systems, args.criterion)

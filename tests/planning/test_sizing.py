@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 from benchmarks.planning.power import planned, real_power
 from tests.report.studies import RANK, judgments
+from tests.support.needs import ROOT
 
 
 @pytest.mark.parametrize("name", ["0-100", "pairwise"])
@@ -75,3 +78,11 @@ def test_an_impossible_plan_says_what_to_change(evalhub, flags, message):
     run = evalhub("plan", *flags.split())
     assert run.code == 2
     assert message in run.err
+
+
+def test_the_manuals_commands_run(evalhub, tmp_path, monkeypatch):
+    manual = (ROOT / "docs/planning.md").read_text(encoding="utf-8")
+    commands = re.findall(r"^evalhub ((?:plan|simulate) .+)$", manual, re.MULTILINE)
+    monkeypatch.chdir(tmp_path)
+    judgments(gaps=(1, 0), items=12).to_csv("judgments.csv", index=False)
+    assert [evalhub(*command.split()).code for command in commands] == [0, 0, 0]

@@ -1,3 +1,5 @@
+from urllib.parse import urlsplit
+
 from annotations.accounts.services import researcher
 from annotations.analysis.adaptive import steer
 from tests.analysis.test_adaptive import judging
@@ -29,13 +31,13 @@ def test_only_a_member_can_plan_from_a_campaign(owner, launch):
 
 
 def test_the_dashboard_says_where_it_stands_and_a_budget_can_be_raised(owner, launch):
-    campaign = launch(outputs("AB", 60), goal="best", budget=36, raters_per_item=1)
+    campaign = launch(outputs("AB", 60), goal="best", budget=44, raters_per_item=1)
     page, api = f"/campaigns/{campaign.slug}/", f"/api/v1/campaigns/{campaign.slug}/goal"
     assert "Too early to say" in owner.get(page).text
-    answer = judging({"A": 56, "B": 50})
-    for person in raters(campaign, 3):
+    answer = judging({"A": 55, "B": 50})
+    for person in raters(campaign, 3) * 3:
         steer(campaign.pk)
-        person.answer(answer, most=12)
+        person.answer(answer, most=5)
     steer(campaign.pk)
     standing = owner.get(api).json()
     assert (standing["state"], standing["end"]) == ("open", "budget")
@@ -45,8 +47,42 @@ def test_the_dashboard_says_where_it_stands_and_a_budget_can_be_raised(owner, la
     assert owner.post(f"{page}goal/", {"budget": 100}).status_code == 302
     steer(campaign.pk)
     assert owner.get(api).json()["end"] is None
-    assert campaign.slots.count() > 36
+    assert campaign.slots.count() > 44
 
 
 def test_an_even_campaign_has_no_verdict(owner, launch):
     assert owner.get(f"/api/v1/campaigns/{launch().slug}/goal").status_code == 404
+
+
+def test_set_up_sizes_a_study_and_gives_it_a_goal(site, new_page, tmp_path):
+    for name, lines in outputs("ABC", 200).items():
+        (tmp_path / f"{name}.txt").write_text("\n".join(lines))
+    page = new_page()
+    page.goto(site.url + urlsplit(site.output("account").strip()).path)
+    page.get_by_role("link", name="New campaign").click()
+    page.get_by_label("System outputs").set_input_files(sorted(tmp_path.glob("*.txt")))
+    page.get_by_label("Source", exact=True).set_input_files(tmp_path / "A.txt")
+    page.get_by_role("button", name="Continue", exact=True).click()
+    page.get_by_text("Size and goal").click()
+    page.get_by_label("The difference to find").fill("8")
+    page.get_by_role("button", name="Use a sample of this size").click()
+    planned = page.request.get(f"{site.url}/api/v1/plan?difference=8&systems=3").json()
+    assert page.get_by_label("Size of a random sample").input_value() == str(planned["items"])
+    page.get_by_label("Goal", exact=True).select_option("best")
+    page.get_by_label("Most judgments to collect").fill("500")
+    shots(page, "setup")
+    page.get_by_role("button", name="Open the campaign").click()
+    page.get_by_text("Too early to say").wait_for()
+    page.get_by_role("link", name="Goal", exact=True).click()
+    assert page.get_by_label("Most judgments to collect").input_value() == "500"
+    shots(page, "goal")
+    page.goto(
+        f"{site.url}/plan/?protocol=direct_assessment&systems=3&raters_per_item=3&difference=5"
+    )  # shots
+    shots(page, "plan")
+
+
+def shots(page, name):
+    for width in (390, 1280):
+        page.set_viewport_size({"width": width, "height": 900})
+        page.screenshot(path=f"/tmp/team/planning/s/{name}{width}.png", full_page=True)

@@ -13,6 +13,7 @@ from evalhub.formats import limits
 from evalhub.protocols import presets
 from tests.studio.world import file, filled_in, run_jobs
 from tests.support.campaigns import raters
+from tests.support.needs import ROOT
 from tests.support.site import score
 
 CAMPAIGN_FILE = "name: news\nprotocol: rating\ndata:\n  systems: {A: out/a.txt, B: out/b.txt}\n"
@@ -163,12 +164,12 @@ def test_every_preset_has_a_preview_even_without_files(owner):
 
 
 def test_a_draft_with_media_from_a_zip_is_previewed_and_then_opened(owner):
-    picture = '<svg xmlns="http://www.w3.org/2000/svg"/>'
-    table = file("captions.csv", "item,system,image,output\n1,A,cat.svg,A cat\n1,B,cat.svg,A dog\n")
-    setup = Setup(owner, outputs=table, media_zip=zipped({"pictures/cat.svg": picture}))
+    picture = (ROOT / "docs" / "images" / "report.png").read_bytes()
+    table = file("captions.csv", "item,system,image,output\n1,A,cat.png,A cat\n1,B,cat.png,A dog\n")
+    setup = Setup(owner, outputs=table, media_zip=zipped({"pictures/cat.png": picture}))
     campaign = setup.open(do="draft", protocol="caption_quality")
     home, [rater] = f"/campaigns/{campaign.slug}/", raters(campaign, 1)
-    assert "data:image/svg+xml;base64," in owner.get(home + "preview/1/screen").text
+    assert "data:image/png;base64," in owner.get(home + "preview/1/screen").text
     assert rater.work()["task"] is None
     owner.post(home, {"state": "open"})
     assert rater.work()["task"]["media"][0]["kind"] == "image"

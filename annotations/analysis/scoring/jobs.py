@@ -2,11 +2,9 @@
 
 from annotations.analysis.scoring import judging, measuring, services
 from annotations.campaigns.selectors import imported_campaigns
-from annotations.collection.extensions import register
 from annotations.jobs.registry import chore, job
 from evalhub.progress import Progress
 
-register(services.Scores())
 chore(every_seconds=0.5)(services.request_stale_scores)
 
 

@@ -11,10 +11,11 @@ from annotations.jobs.models import Job
 from annotations.studio.api.base import CampaignApi, ResearcherApi
 from annotations.studio.api.library import JobSerializer
 from annotations.studio.planning import make_plan, standing
+from evalhub.protocols import DEFAULT_PRESET
 
 
 class WishesSerializer(serializers.Serializer):
-    protocol = serializers.CharField(default="direct_assessment")
+    protocol = serializers.CharField(default=DEFAULT_PRESET)
     pilot = serializers.SlugField(required=False, help_text="A campaign to take variances from.")
     criterion = serializers.CharField(required=False)
     difference = serializers.FloatField(required=False, help_text="Or `budget`, or `money`.")

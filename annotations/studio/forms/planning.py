@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotations.campaigns.selectors import campaigns_of
-from evalhub.protocols import presets
+from evalhub.protocols import DEFAULT_PRESET, presets
 
 _SCALE = _("On the protocol's scale. For comparisons, 0.1 means winning 60 times in 100.")
 
@@ -54,7 +54,7 @@ class GoalFields(StoppingForm):
 
 
 class PlanForm(forms.Form):
-    protocol = forms.ChoiceField(label=_("Protocol"), initial="direct_assessment")
+    protocol = forms.ChoiceField(label=_("Protocol"), initial=DEFAULT_PRESET)
     pilot = forms.ChoiceField(
         label=_("Pilot campaign"),
         required=False,

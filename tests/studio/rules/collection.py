@@ -1,4 +1,5 @@
 from annotations.campaigns.media import media_path
+from annotations.campaigns.services import touch
 
 RULES = {
     "health": {"GET": "anyone"},
@@ -23,6 +24,7 @@ def arguments(world):
     item = world.task.unit.item
     item.media = [{"kind": "image", "location": picture.name}]
     item.save()
+    touch(world.campaign, texts_version="with a picture")
     return {
         "token": world.annotator.token,
         "code": world.campaign.join_code,
