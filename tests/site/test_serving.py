@@ -1,4 +1,4 @@
-"""Starting the site: the demo, the container's settings, and several processes as one site."""
+"""Starting the site: the demo, and the container's settings."""
 
 import re
 from pathlib import Path
