@@ -4,6 +4,7 @@ The analysis modules load pandas and scipy, so they are imported only when someo
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -18,6 +19,7 @@ from django.utils.translation import gettext as _
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import log
 from annotations.studio.analyses import GOLD_FORMATS
+from annotations.studio.export_process import run_export
 from evalhub.errors import InputError
 from evalhub.formats.export import CONTENT_TYPES, SUFFIXES
 
@@ -72,13 +74,13 @@ def export(
     if what == "gold":
         if format not in GOLD_FORMATS:
             raise InputError(_("Gold is exported as CSV or JSON Lines. Choose one of them."))
-        chunks = export_gold(campaign, format)
+        write = partial(export_gold, format=format)
         action, detail = gettext_noop("Exported the gold"), [format]
     else:
-        chunks = export_judgments(campaign, format, everything=all, panel_ids=panel_ids)
+        write = partial(export_judgments, format=format, everything=all, panel_ids=panel_ids)
         action = gettext_noop("Exported the judgments")
         detail = [format, *["all"] * all, *["panel_ids"] * panel_ids]
-    response = table_file(chunks, f"{campaign.slug}-{what}", format)
+    response = table_file(run_export(write, campaign), f"{campaign.slug}-{what}", format)
     log(campaign, user, action, ", ".join(detail))
     return response
 

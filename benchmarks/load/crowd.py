@@ -11,7 +11,10 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+
+import httpx
 
 from benchmarks.load.clients import Connection, campaign_file
 from benchmarks.load.scale import JUDGE_EVERYTHING
@@ -55,18 +58,23 @@ def describe(label, times, failures):
 
 
 def heavy_work(site, large, stop):
-    def repeat(*commands):
-        while not stop.is_set():
-            for command in commands:
-                site.output(*command)
-
+    researcher = {"Authorization": f"Bearer {site.output('account', '--token').split()[-1]}"}
     forget = "from annotations.analysis.models import *; StoredReport.objects.all().delete()"
-    loops = [
-        [("create", large)],
-        [("export", "large", "--out", site.folder / "export.csv")],
-        [("shell", "-c", forget), ("report", "large")],
-    ]
-    threads = [threading.Thread(target=repeat, args=loop, daemon=True) for loop in loops]
+
+    def download():
+        address = f"{site.url}/api/v1/campaigns/large/export"
+        httpx.get(address, headers=researcher, timeout=600).raise_for_status()
+
+    def report():
+        site.output("shell", "-c", forget)
+        site.output("report", "large")
+
+    def repeat(work):
+        while not stop.is_set():
+            work()
+
+    loops = [partial(site.output, "create", large), download, report]
+    threads = [threading.Thread(target=repeat, args=[work], daemon=True) for work in loops]
     for thread in threads:
         thread.start()
     return threads

@@ -49,8 +49,8 @@ class Process:
         return self
 
     def children(self):
-        listed = subprocess.check_output(["pgrep", "-P", str(self.running.pid)])
-        return list(map(int, listed.split()))
+        listed = subprocess.check_output(["pgrep", "-g", str(self.running.pid)])
+        return set(map(int, listed.split())) - {self.running.pid}
 
     def kill(self):
         with suppress(ProcessLookupError):

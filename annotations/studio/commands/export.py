@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
     mark, progress = args.out is not None, progress_lines()
     if args.what == "gold":
         chunks = export_gold(campaign, format, mark=mark, progress=progress)
-        log(campaign, None, gettext_noop("Exported gold"), format)
+        log(campaign, None, gettext_noop("Exported the gold"), format)
     else:
         chunks = export_judgments(
             campaign,
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
             mark=mark,
             progress=progress,
         )
-        log(campaign, None, gettext_noop("Exported judgments"), format)
+        log(campaign, None, gettext_noop("Exported the judgments"), format)
     if args.out:
         with args.out.open("wb") as file:
             file.writelines(chunks)
