@@ -1,13 +1,15 @@
 """The annotator's pages."""
 
 import io
+import mimetypes
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import segno
 from django import forms
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -16,6 +18,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
+from whitenoise.middleware import WhiteNoiseMiddleware
+from whitenoise.responders import StaticFile
 
 from annotations.accounts.limits import Limit, client_address
 from annotations.campaigns.media import media_path
@@ -154,14 +158,17 @@ def media(request: HttpRequest, slug: str, task_id: str, number: int) -> HttpRes
     files = media_of(seat.task(task_id).screen) if seat else []
     if number >= len(files):
         raise Http404
-    return media_response(files[number]["location"])
+    return _media_response(request, media_path(files[number]["location"]))
 
 
-def media_response(name: str) -> FileResponse:
-    path = media_path(name)
+def _media_response(request: HttpRequest, path: Path) -> HttpResponseBase:
+    """WhiteNoise answers requests for a range, without which a player cannot wind forward."""
     headers = {
+        "Content-Type": mimetypes.guess_type(path)[0] or "application/octet-stream",
+        # The file's own date could tell one system's uploads from another's.
+        "Last-Modified": "Sat, 01 Jan 2000 00:00:00 GMT",
         "Cache-Control": "private, max-age=3600",
         # An SVG opened by itself must not run as a page of this site.
         "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox",
     }
-    return FileResponse(path.open("rb"), filename=f"media{path.suffix}", headers=headers)
+    return WhiteNoiseMiddleware.serve(StaticFile(str(path), list(headers.items())), request)
