@@ -36,7 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="ROLE=NAME",
-        help=f"what a column is; value may repeat. Roles: {', '.join(JUDGMENT_ROLES)}",
+        help='what a column is, as in "item=Text no."; where each criterion, rater or system has '
+        "a column of its own, repeat value, rater or system for each. "
+        f"Roles: {', '.join(JUDGMENT_ROLES)}",
     )
     reading.add_argument(
         "--by", action="append", metavar="COLUMN", help="analyse each value of this column apart"

@@ -6,8 +6,9 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from annotations.studio.forms.columns import ColumnsForm, table_sample
+from annotations.studio.forms.columns import table_sample
 from annotations.studio.forms.files import SeveralFiles
+from annotations.studio.forms.judgment_columns import JudgmentColumnsForm
 from annotations.studio.uploads import Upload
 from evalhub.errors import InputError
 from evalhub.protocols import presets
@@ -56,7 +57,10 @@ class AnalysisForm(forms.Form):
     def __init__(self, upload: Upload, data: Any = None) -> None:
         super().__init__(data)
         table = upload.notes.get("table")
-        self.columns = ColumnsForm(table, data) if table else None
+        self.columns = JudgmentColumnsForm(table, data) if table else None
+
+    def asks_for_columns(self) -> bool:
+        return bool(self.columns and self.columns.table["problem"]) and not self.is_bound
 
     def is_valid(self) -> bool:
         return super().is_valid() and (self.columns is None or self.columns.is_valid())

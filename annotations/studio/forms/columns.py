@@ -35,6 +35,9 @@ _USUAL = {
 def table_sample(upload: Upload, name: str, kind: Literal["items", "judgments"]) -> dict[str, Any]:
     """A table's first rows and the roles found for its columns, as JSON."""
     preview = asdict(preview_table(upload.files / name, kind))
+    # A spreadsheet's rows end at their last filled cell.
+    for row in preview["rows"]:
+        row += [""] * (len(preview["columns"]) - len(row))
     return upload.without_folder({**preview, "name": name, "kind": kind})
 
 

@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 
 from annotations.jobs.models import Job
 from annotations.studio import analyses, downloads, jobs
+from annotations.studio.flagless import for_the_page, names_a_flag, without_flags
 from annotations.studio.forms.analysis import AnalysisForm, JudgmentFilesForm
 from annotations.studio.uploads import KEPT_DAYS, Upload
 from annotations.studio.views.base import ResearcherPage
@@ -35,13 +36,16 @@ class Analysis(ResearcherPage):
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         upload = Upload.find(self.user, "analysis", kwargs["upload"])
         job = jobs.job_of(upload)
-        done = job.pk if job and job.state == Job.State.DONE else None
-        return self.show(
-            names=upload.notes["names"],
-            job=job,
-            form=AnalysisForm(upload, self.kept_answers(upload)),
-            report=done and downloads.report_html(analyses.report_of(upload), str(done)),
-        )
+        form = AnalysisForm(upload, self.kept_answers(upload))
+        shown: dict[str, Any] = {}
+        if job and job.state == Job.State.DONE:
+            report, notes = for_the_page(analyses.report_of(upload))
+            shown = {"report": downloads.report_html(report, str(job.pk)), "notes": notes}
+        elif job and job.state == Job.State.FAILED:
+            # Unknown column names are a usual first step, and the form says so itself.
+            is_question = form.asks_for_columns() and names_a_flag(job.error)
+            shown = {"error": "" if is_question else without_flags(job.error)}
+        return self.show(names=upload.notes["names"], job=job, form=form, **shown)
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         upload = Upload.find(self.user, "analysis", kwargs["upload"])
