@@ -6,6 +6,7 @@ from django.test import Client
 
 from annotations.accounts.services import first_owner
 from annotations.analysis.exports import export_judgments
+from annotations.campaigns.services import touch
 from annotations.collection.annotators import exclude
 from annotations.crowd import prolific
 from annotations.crowd.config import panel_of
@@ -53,6 +54,41 @@ def test_everyone_gets_a_code_however_their_work_ends(launch):
         reply = person.work()
         assert (reply["state"], reply["ending"]["code"]) == (state, "DONE")
         assert reply["ending"]["url"] == "https://app.prolific.com/submissions/complete?cc=DONE"
+
+
+@pytest.mark.parametrize("state", ["draft", "paused", "closing", "closed"])
+def test_only_those_who_came_in_time_get_a_code_once_the_study_is_not_open(launch, state):
+    campaign = launch(panel=PROLIFIC)
+    early = arrive(campaign, "early")
+    early.answer(score(50), most=1)
+    touch(campaign, state=state)
+    refusal = join(campaign, PROLIFIC_PID="late")
+    assert (refusal.status_code, campaign.annotators.count()) == (403, 1)
+    assert "return it on the panel" in refusal.text
+    assert join(campaign, PROLIFIC_PID="early").status_code == 302
+    if state == "paused":
+        assert "is paused" in early.work()["ending"]["message"]
+
+
+def test_nobody_joins_for_a_reward_when_all_the_work_is_done(launch):
+    campaign = launch(panel=PROLIFIC, raters_per_item=1)
+    arrive(campaign, "p1").answer(score(50))
+    assert "needs no more people" in join(campaign, PROLIFIC_PID="p2").text
+
+
+def test_the_join_page_offers_no_start_that_leads_nowhere(launch, client):
+    def page(campaign, query=""):
+        return client.get(f"/join/{campaign.join_code}{query}").text
+
+    paid, plain = launch(panel=PROLIFIC), launch()
+    assert "<button" not in page(paid)
+    assert "completion code" in page(paid, "?PROLIFIC_PID=p1")
+    assert 'name="name"' in page(plain, "?utm_source=mail")
+    touch(plain, state="paused")
+    assert "not open right now" in page(plain)
+    touch(plain, state="closed")
+    assert "has closed" in page(plain)
+    assert "<button" not in page(plain)
 
 
 def test_declining_consent_never_gives_the_code_for_completing(launch):
