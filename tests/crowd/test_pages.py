@@ -28,7 +28,10 @@ def api(owner, campaign, method, path, **body):
 
 def test_a_panel_and_its_pay_are_set_up_in_the_browser(launch, owner):
     campaign = launch()
-    assert "id_parameter" in post(owner, campaign, "panel/", provider="generic")
+    assert "Set up a panel" in owner.get(f"/campaigns/{campaign.slug}/crowd/").text
+    assert "Another panel needs this" in post(owner, campaign, "panel/", provider="generic")
+    page = post(owner, campaign, "panel/", provider="prolific", codes_screened_out="OUT")
+    assert "Fill this in too" in page
     page = post(owner, campaign, "panel/", provider="prolific", codes_completed="C0DE")
     assert "?PROLIFIC_PID={{%PROLIFIC_PID%}}" in page
     post(owner, campaign, "", currency="usd", reward="1", per_task="0.25", fee="33")
@@ -44,6 +47,24 @@ def test_a_panel_and_its_pay_are_set_up_in_the_browser(launch, owner):
     assert api(owner, campaign, "get", "bonuses").json()["lines"] == "secret-id,1.00\n"
     page = post(owner, campaign, "bonuses/", rater=person.annotator.name, bonus="1.00")
     assert "No bonuses are due" in page
+
+
+@pytest.mark.parametrize(
+    ("address", "warned"),
+    [("http://localhost:8000", True), ("http://192.168.1.5", True), ("https://lab.example", False)],
+)
+def test_an_address_that_a_panel_cannot_reach_is_pointed_out(
+    launch, owner, settings, address, warned
+):
+    settings.EVALHUB_PUBLIC_URL = address
+    page = post(owner, launch(), "panel/", provider="prolific")
+    assert ("cannot reach this address" in page) == warned
+
+
+def test_the_sheet_points_out_rewards_for_finishing_early(launch, owner):
+    campaign = launch(panel={"provider": "prolific"}, pay={"reward": 3})
+    arrive(campaign, "p1").browser.post(f"/work/{campaign.slug}/leave")
+    assert "Finished early: 1." in owner.get(f"/campaigns/{campaign.slug}/crowd/").text
 
 
 def test_without_the_operators_setting_nothing_is_called(launch, owner, prolific_api, settings):

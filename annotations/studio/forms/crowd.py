@@ -43,6 +43,17 @@ class PanelForm(forms.Form):
     def outcomes(self) -> list[tuple[Any, forms.BoundField, forms.BoundField]]:
         return [(STATUSES[one], self[f"codes_{one}"], self[f"redirects_{one}"]) for one in OUTCOMES]
 
+    def clean(self) -> None:
+        """The campaign file's own checks name its keys, which this form does not show."""
+        given = self.cleaned_data
+        if given.get("provider") == "generic" and not given.get("id_parameter"):
+            self.add_error("id_parameter", _("Another panel needs this. Its help pages name it."))
+        section = (None if self.errors else self.section()) or {}
+        for name in ("codes", "redirects"):
+            if name in section and "completed" not in section[name]:
+                message = _("Fill this in too: the other outcomes fall back on it.")
+                self.add_error(f"{name}_completed", message)
+
     def section(self) -> dict[str, Any] | None:
         given = self.cleaned_data
         section = {name: given[name] for name in ("provider", "id_parameter")}

@@ -1,6 +1,8 @@
 """A campaign's panel, and what its participants are owed."""
 
+from ipaddress import ip_address
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import forms
 from django.conf import settings
@@ -16,13 +18,21 @@ from annotations.collection.links import join_url
 from annotations.crowd import pay, prolific
 from annotations.crowd.accounts import account_of
 from annotations.crowd.config import panel_of, pay_of
-from annotations.crowd.panels import codes_of, link_for
+from annotations.crowd.panels import LEFT_EARLY, codes_of, link_for
 from annotations.quality.sections import change_settings
 from annotations.studio.access import Role
 from annotations.studio.forms.crowd import DraftForm, KeyForm, PanelForm, PayForm, StudyForm
 from annotations.studio.views.base import CampaignPage
 from evalhub.errors import InputError
 from evalhub.formats.export import write_table
+
+
+def _is_local(link: str) -> bool:
+    host = urlsplit(link).hostname or ""
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return host == "localhost"
 
 
 class CrowdPage(CampaignPage):
@@ -42,6 +52,7 @@ class Payments(CrowdPage):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         sheet = pay.payments(self.campaign)
         costs = pay.costs(self.campaign, sheet)
+        kwargs["left_early"] = sum(one.status == LEFT_EARLY and one.reward > 0 for one in sheet)
         return super().get_context_data(
             sheet=sheet, costs=costs, form=PayForm(self.campaign), **kwargs
         )
@@ -100,6 +111,7 @@ class Panel(CrowdPage):
             codes = codes_of(self.campaign, panel)
             kwargs["codes"] = [(pay.STATUSES[outcome], code) for outcome, code in codes.items()]
             kwargs["link"] = link_for(panel, join_url(self.campaign, self.request))
+            kwargs["is_local"] = _is_local(kwargs["link"])
         return super().get_context_data(form=PanelForm(self.campaign), **kwargs)
 
     def post(self, request: HttpRequest, slug: str) -> HttpResponse:
