@@ -39,7 +39,7 @@ class JudgmentColumnsForm(ColumnsForm):
             self.fields[role].label = _LABELS[role]
         wide = (role for role in _EACH if table["layout"].endswith(f"column for each {role}"))
         self.fields["each"] = forms.ChoiceField(
-            label=_("Each ticked column is"),
+            label=_("Each score column is"),
             choices=_EACH,
             initial=next(wide, "value"),
             required=False,
