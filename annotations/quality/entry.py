@@ -14,8 +14,10 @@ from annotations.collection.models import Annotator, Judgment, Task
 from annotations.collection.tasks import LoadedTask, Planned
 from annotations.database import writing
 from annotations.quality.config import quality_of
-from annotations.quality.examples import in_words, item_key, markable_criteria, marks, planned
+from annotations.quality.examples import Mark, in_words, item_key, markable_criteria, marks, planned
 from annotations.quality.models import Entry
+from annotations.quality.pairs import pair_in_words, pair_questions
+from evalhub.protocols import Protocol
 
 NO_CONSENT, SCREENED_OUT = "no_consent", "screened_out"
 _rng = SystemRandom()
@@ -107,6 +109,7 @@ def tutorial_feedback(
     criteria = markable_criteria(campaign.protocol)
     marked = list(marks(control, answers, campaign.protocol, campaign.spec))
     lines = []
+    pairs = _pair_feedback(marked, campaign.protocol)
     for mark in marked:
         criterion = criteria[mark.criterion]
         label = _(criterion.label or criterion.name)
@@ -115,6 +118,8 @@ def tutorial_feedback(
             "given": in_words(mark.given, criterion),
             "expected": in_words(mark.expected, criterion),
         }
+        if mark.criterion in pairs:
+            values = {"question": label, **pairs[mark.criterion]}
         lines.append(_("%(question)s: you said %(given)s; we expected %(expected)s.") % values)
     lines += [
         example.explanation
@@ -124,6 +129,17 @@ def tutorial_feedback(
     correct = all(mark.right for mark in marked)
     title = _("That is right.") if correct else _("Not quite.")
     return {"correct": correct, "title": title, "lines": list(dict.fromkeys(lines))}
+
+
+def _pair_feedback(marked: list[Mark], protocol: Protocol) -> dict[str, dict[str, str]]:
+    """What was given and expected for each choice between two outputs, as its buttons say it."""
+    found = {}
+    for name in pair_questions(protocol):
+        own = [mark for mark in marked if mark.criterion == name]
+        if expected := pair_in_words([mark.expected for mark in own]):
+            given = pair_in_words([mark.given for mark in own])
+            found[name] = {"given": f"“{given}”", "expected": f"“{expected}”"}
+    return found
 
 
 def qualification_feedback(annotator: Annotator) -> dict[str, Any] | None:

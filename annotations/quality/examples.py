@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from annotations.collection.tasks import Control, Planned, own_screen
 from annotations.quality.config import Example
+from annotations.quality.pairs import pair_in_words, pair_questions
 from evalhub.criteria import Criterion
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
@@ -140,6 +141,17 @@ def marks(
             values: list[Any] = [m.value for m in measured if (m.key, m.criterion) == (key, name)]
             for value in values or [None]:
                 yield Mark(key, name, value, expected)
+
+
+def answer_in_words(example: Example, protocol: Protocol) -> list[str]:
+    """A line for each criterion that an example's answer names."""
+    criteria, pairs, lines = markable_criteria(protocol), pair_questions(protocol), []
+    for name, given in example.answer.items():
+        criterion, values = criteria[name], given if isinstance(given, list) else [given]
+        words = pair_in_words(values) if name in pairs else ""
+        words = words or ", ".join(in_words(value, criterion) for value in values)
+        lines.append(f"{_(criterion.label or name)}: {words}")
+    return lines
 
 
 def in_words(value: object, criterion: Criterion) -> str:

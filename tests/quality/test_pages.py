@@ -87,9 +87,11 @@ def test_checks_written_in_the_browser_reach_annotators(launch):
     researcher = Researcher(launch())
     researcher.post("checks/", controls="on", pass_mark=50, tries=1, max_tasks=20)
     example = {"source": "Hallo", "output1": "Hello", "explanation": "Exact."}
-    assert "off its scale" in researcher.post("checks/tutorial/", **example, answer1_0="70..700")
+    refusal = researcher.post("checks/tutorial/", **example, answer1_0="70..700")
+    assert "off its scale" in refusal
+    assert "tutorial.1" not in refusal
     assert "at least one question" in researcher.post("checks/tutorial/", **example)
-    assert "score: 70..100" in researcher.post("checks/tutorial/", **example, answer1_0="70..100")
+    assert ": 70 to 100<" in researcher.post("checks/tutorial/", **example, answer1_0="70..100")
     (person,) = raters(researcher.campaign, 1)
     assert person.work()["task"]["practice"] == "tutorial"
 
@@ -103,6 +105,37 @@ def test_checks_written_in_the_browser_reach_annotators(launch):
     (question,) = settings["quality"]["background"]
     assert (question["name"], question["options"]) == ("your_age", ["Under 30", "Older"])
     assert researcher.api("put", "checks", quality={"tries": 0}).status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("ranks", "words"), [("1,2", "A is better"), ("1,1", "About the same"), ("2,1", "B is better")]
+)
+def test_an_example_of_a_pair_is_written_and_marked_in_its_buttons_words(launch, ranks, words):
+    researcher = Researcher(launch(protocol="pairwise"))
+    form = researcher.page("checks/tutorial/")
+    assert f'<option value="{ranks}">{words}<' in form
+    example = {"source": "Hi", "output1": "Hello", "output2": "Go", "answer_pair0": ranks}
+    assert f"Preference: {words}" in researcher.post("checks/tutorial/", **example)
+    (person,) = raters(researcher.campaign, 1)
+    answers = {"a": {"preference": 2}, "b": {"preference": 1}}
+    address = f"/api/v1/work/{person.work()['task']['id']}"
+    feedback = person.client.post(address, json={"answers": answers}).json()["feedback"]
+    assert feedback["lines"] == [f"Preference: you said “B is better”; we expected “{words}”."]
+    assert feedback["correct"] == (ranks == "2,1")
+
+
+def test_a_flagged_comparison_is_listed_once_and_as_its_rater_saw_it(launch):
+    texts = {"A": ["**Bold** <i>"], "B": ["`code`"]}
+    researcher = Researcher(launch(texts, protocol="pairwise", markdown=True))
+    (person,) = raters(researcher.campaign, 1)
+    person.client.post(f"/api/v1/work/{person.work()['task']['id']}/flag", json={"comment": "Odd"})
+    researcher.page("adjudication/")
+    run_jobs()
+    page = researcher.page("adjudication/")
+    assert page.count("Flagged:") == 1
+    assert "<strong>Bold</strong> &lt;i&gt;" in page
+    assert "<code>code</code>" in page
+    assert "Your answer replaces" not in page
 
 
 def test_only_agreed_pilot_items_are_promoted_from_both_ends_of_the_scale(launch):

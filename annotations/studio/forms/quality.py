@@ -1,6 +1,7 @@
 """The forms behind a campaign's quality checks."""
 
 import re
+from string import ascii_uppercase
 from typing import Any
 
 from django import forms
@@ -12,6 +13,7 @@ from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import campaigns_of
 from annotations.quality.config import MOST_EXAMPLES, quality_of
 from annotations.quality.examples import labels_of, markable_criteria
+from annotations.quality.pairs import FIRST, SECOND, TIE, pair_in_words, pair_questions
 from evalhub.criteria import Criterion
 
 KINDS = {
@@ -42,12 +44,18 @@ class ChecksForm(forms.Form):
         required=False,
     )
     max_tasks = forms.IntegerField(
-        label=_("Most tasks for each person"), min_value=1, required=False
+        label=_("Most tasks for each person"),
+        help_text=_("Practice and controls count too."),
+        min_value=1,
+        required=False,
     )
     pass_mark = forms.FloatField(label=_("Pass mark of the test (%)"), min_value=1, max_value=100)
     tries = forms.IntegerField(label=_("Tries at the test"), min_value=1, max_value=5)
     stop_after_missed_checks = forms.IntegerField(
-        label=_("Stop after missed attention checks"), min_value=1, required=False
+        label=_("Stop after missed attention checks"),
+        help_text=_("Leave it empty to stop nobody."),
+        min_value=1,
+        required=False,
     )
     keep_out = forms.MultipleChoiceField(
         label=_("Keep out people who took part in"),
@@ -118,27 +126,45 @@ def answer_field(campaign: Campaign, criterion: Criterion, *, ranges: bool) -> f
     return forms.CharField(help_text=hint, max_length=40, **options)
 
 
+def _pair_field(criterion: Criterion, *, ties: bool) -> forms.Field:
+    offered = (FIRST, TIE, SECOND) if ties else (FIRST, SECOND)
+    return forms.TypedChoiceField(
+        label=gettext(criterion.label or criterion.name),
+        choices={"": ""} | {f"{a},{b}": pair_in_words((a, b)) for a, b in offered},
+        coerce=lambda ranks: [int(rank) for rank in ranks.split(",")],
+        required=False,
+    )
+
+
 class ExampleForm(forms.Form):
     def __init__(self, campaign: Campaign, kind: str, data: Any = None) -> None:
         super().__init__(data)
         protocol = campaign.protocol
-        self.criteria = markable_criteria(protocol)
+        self.pairs = pair_questions(protocol)
+        criteria = markable_criteria(protocol)
+        self.criteria = {name: one for name, one in criteria.items() if name not in self.pairs}
         self.numbers = range(1, protocol.outputs_per_screen + 1)
         if "source" in protocol.show:
             self.fields["source"] = text_area(gettext(protocol.source_label))
-        self.fields["reference"] = text_area(
-            _("Reference"), 2, required="reference" in protocol.show
-        )
+        is_shown, item = "reference" in protocol.show, campaign.items.first()
+        if is_shown or (item and item.references):
+            self.fields["reference"] = text_area(_("Reference"), 2, required=is_shown)
         for number in self.numbers:
-            label = gettext(protocol.output_label) + f" {number}" * (len(self.numbers) > 1)
+            letter = f" {ascii_uppercase[number - 1]}" * (len(self.numbers) > 1)
+            label = gettext(protocol.output_label) + letter
             needed = number <= protocol.min_outputs_per_screen
             self.fields[f"output{number}"] = text_area(label, required=needed)
             for place, criterion in enumerate(self.criteria.values()):
                 field = answer_field(campaign, criterion, ranges=True)
-                field.label = gettext("Right answer: %(question)s") % {"question": field.label}
-                self.fields[f"answer{number}_{place}"] = field
+                self._ask(f"answer{number}_{place}", field)
+        for place, (name, question) in enumerate(self.pairs.items()):
+            self._ask(f"answer_pair{place}", _pair_field(criteria[name], ties=question.ties))
         if kind == "tutorial":
             self.fields["explanation"] = text_area(_("Explanation, shown after the answer"))
+
+    def _ask(self, name: str, field: forms.Field) -> None:
+        field.label = gettext("Right answer: %(question)s") % {"question": field.label}
+        self.fields[name] = field
 
     def entry(self, campaign: Campaign) -> dict[str, Any]:
         given = self.cleaned_data
@@ -147,6 +173,7 @@ class ExampleForm(forms.Form):
             name: [given[f"answer{number}_{place}"] for number in numbers]
             for place, name in enumerate(self.criteria)
         }
+        answers |= {name: given[f"answer_pair{place}"] for place, name in enumerate(self.pairs)}
         return {
             **{
                 name: given[name]

@@ -1,5 +1,6 @@
 """The queue in which a member sets gold answers."""
 
+from collections import defaultdict
 from typing import Any
 
 from django import forms
@@ -8,10 +9,12 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from annotations.quality import adjudication
+from annotations.quality.adjudication import Waiting
 from annotations.quality.examples import in_words
 from annotations.studio.forms.quality import answer_field
 from annotations.studio.views.base import CampaignPage
 from evalhub.errors import InputError
+from evalhub.protocols.questions import Edit, Spans
 
 _SHOWN = 20
 _MOST_DECISIONS_SHOWN = 200
@@ -20,6 +23,14 @@ _MOST_DECISIONS_SHOWN = 200
 class DecisionForm(forms.Form):
     output = forms.IntegerField(widget=forms.HiddenInput)
     part = forms.CharField(widget=forms.HiddenInput, required=False)
+
+
+def _by_flagged_screen(disputes: list[Waiting]) -> list[list[Waiting]]:
+    """A flag on a comparison is about its outputs together."""
+    groups = defaultdict(list)
+    for one in disputes:
+        groups[one["stored"].item_id, tuple(one["flags"])].append(one)
+    return list(groups.values())
 
 
 class Adjudicate(CampaignPage):
@@ -39,9 +50,11 @@ class Adjudicate(CampaignPage):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         campaign, criteria = self.campaign, adjudication.decidable_criteria(self.campaign)
         disputes, job = adjudication.open_disputes(campaign)
+        groups = [[one] for one in disputes] if criteria else _by_flagged_screen(disputes)
         queue = [
             {
                 "output": (output := one["stored"]),
+                "texts": [each["stored"].text for each in (one, *beside)],
                 "context": [*output.item.context, *output.context],
                 "part": adjudication.parts_of(campaign, output).get(one["part"]),
                 "comments": one["flags"],
@@ -51,12 +64,15 @@ class Adjudicate(CampaignPage):
                 ],
                 "form": self.form(initial=one, auto_id=f"q{number}-%s"),
             }
-            for number, one in enumerate(disputes[:_SHOWN])
+            for number, (one, *beside) in enumerate(groups[:_SHOWN])
         ]
+        # Raters mark and edit texts as they were typed.
+        by_offset = any(isinstance(one, Spans | Edit) for one in campaign.protocol.questions)
         decisions = adjudication.decisions_of(campaign).select_related("output__item", "user")
         return super().get_context_data(
             queue=queue,
-            waiting=len(disputes),
+            waiting=len(groups),
+            markdown=campaign.protocol.markdown and not by_offset,
             job=job,
             can_decide=bool(criteria) and self.can_edit,
             decidable=bool(criteria),

@@ -8,7 +8,8 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from annotations.jobs.services import latest_job
-from annotations.quality.config import LIST_OF_KIND, change_quality, quality_of, written
+from annotations.quality.config import LIST_OF_KIND, Example, change_quality, quality_of, written
+from annotations.quality.examples import answer_in_words
 from annotations.quality.promotion import promotion_key, start_promotion
 from annotations.quality.sections import change_settings
 from annotations.studio.access import Role
@@ -44,10 +45,14 @@ class Checks(ChecksPage):
             background=quality.background,
             takes_examples="gold" in campaign.protocol.controls(),
             takes_controls="repeat" in campaign.protocol.controls(),
-            lists=[(kind, title, quality.examples(kind)) for kind, title in KINDS.items()],
+            lists=[(kind, title, self._examples(kind)) for kind, title in KINDS.items()],
             as_yaml=yaml.safe_dump(section, allow_unicode=True, sort_keys=False),
             **kwargs,
         )
+
+    def _examples(self, kind: str) -> list[tuple[Example, list[str]]]:
+        examples = quality_of(self.campaign).examples(kind)
+        return [(one, answer_in_words(one, self.campaign.protocol)) for one in examples]
 
     def post(self, request: HttpRequest, slug: str) -> HttpResponse:
         if "remove" in request.POST:
@@ -101,5 +106,6 @@ class NewCheck(ChecksPage):
                 change_quality(self.campaign, self.user, **{name: entries})
                 return self.back(_("Added."))
             except InputError as error:
-                form.add_error(None, str(error))
+                # The entry's place in a campaign file means nothing on this form.
+                form.add_error(None, str(error).removeprefix(f"quality: {name}.{len(entries)}: "))
         return self.show(form=form)
