@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign
-from annotations.collection.extensions import Extension, Refused, extensions_of
-from annotations.collection.models import Annotator, Pool, Task
-from annotations.collection.stages import second_stage_is_coming
+from annotations.collection.extensions import Extension, Refused
+from annotations.collection.models import Annotator
 from annotations.crowd import panels
 from annotations.crowd.config import Panel, Pay, panel_of
 from annotations.quality.sections import parse_section
@@ -15,17 +14,6 @@ from evalhub.formats.campaign_file import CampaignFile
 from evalhub.protocols import Protocol
 
 State = Campaign.State
-
-
-def _has_work_left(campaign: Campaign) -> bool:
-    """Tasks that others hold count, since they may come back."""
-    held = Task.objects.filter(annotator__campaign=campaign, state=Task.State.HELD, kind="real")
-    return (
-        Pool.objects.filter(campaign=campaign, open_slots__gt=0).exists()
-        or held.exists()
-        or second_stage_is_coming(campaign)
-        or any(one.more_work_may_come(campaign) for one in extensions_of(campaign))
-    )
 
 
 class Panels(Extension):
@@ -45,13 +33,11 @@ class Panels(Extension):
             return
         if not external_id:
             raise Refused(_("Open this study from the panel's own page, so that you can be paid."))
-        # Once inside, they would be handed the code for completing, and the reward, for nothing.
+        # Here the work is still to come. Those who find it gone are let in, to get their code.
         if campaign.state in (State.DRAFT, State.PAUSED):
             raise Refused(
                 _("This study is not open right now. Try again later, or return it on the panel.")
             )
-        if campaign.state != State.OPEN or not _has_work_left(campaign):
-            raise Refused(_("This study needs no more people. Please return it on the panel."))
 
     def ending(self, annotator: Annotator, state: str) -> dict[str, str]:
         panel = panel_of(annotator.campaign)

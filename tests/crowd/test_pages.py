@@ -64,7 +64,7 @@ def test_an_address_that_a_panel_cannot_reach_is_pointed_out(
 def test_the_sheet_points_out_rewards_for_finishing_early(launch, owner):
     campaign = launch(panel={"provider": "prolific"}, pay={"reward": 3})
     arrive(campaign, "p1").browser.post(f"/work/{campaign.slug}/leave")
-    assert "Finished early: 1." in owner.get(f"/campaigns/{campaign.slug}/crowd/").text
+    assert "found no work: 1." in owner.get(f"/campaigns/{campaign.slug}/crowd/").text
 
 
 def test_without_the_operators_setting_nothing_is_called(launch, owner, prolific_api, settings):

@@ -56,7 +56,7 @@ def test_everyone_gets_a_code_however_their_work_ends(launch):
         assert reply["ending"]["url"] == "https://app.prolific.com/submissions/complete?cc=DONE"
 
 
-@pytest.mark.parametrize("state", ["draft", "paused", "closing", "closed"])
+@pytest.mark.parametrize("state", ["draft", "paused"])
 def test_only_those_who_came_in_time_get_a_code_once_the_study_is_not_open(launch, state):
     campaign = launch(panel=PROLIFIC)
     early = arrive(campaign, "early")
@@ -70,10 +70,12 @@ def test_only_those_who_came_in_time_get_a_code_once_the_study_is_not_open(launc
         assert "is paused" in early.work()["ending"]["message"]
 
 
-def test_nobody_joins_for_a_reward_when_all_the_work_is_done(launch):
+@pytest.mark.parametrize("state", ["open", "closed"])
+def test_a_latecomer_who_finds_no_work_still_gets_a_code(launch, state):
     campaign = launch(panel=PROLIFIC, raters_per_item=1)
     arrive(campaign, "p1").answer(score(50))
-    assert "needs no more people" in join(campaign, PROLIFIC_PID="p2").text
+    touch(campaign, state=state)
+    assert arrive(campaign, "p2").work()["ending"]["code"] == "DONE"
 
 
 def test_the_join_page_offers_no_start_that_leads_nowhere(launch, client):

@@ -52,7 +52,9 @@ class Payments(CrowdPage):
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         sheet = pay.payments(self.campaign)
         costs = pay.costs(self.campaign, sheet)
-        kwargs["left_early"] = sum(one.status == LEFT_EARLY and one.reward > 0 for one in sheet)
+        kwargs["left_early"] = sum(
+            one.status == LEFT_EARLY or not one.annotator.done for one in sheet if one.reward
+        )
         return super().get_context_data(
             sheet=sheet, costs=costs, form=PayForm(self.campaign), **kwargs
         )
