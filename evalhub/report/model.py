@@ -82,6 +82,9 @@ def _plain(value: Any, phrases: Json) -> Any:
     if isinstance(value, Phrase):
         if value.values:
             phrases[str(value)] = [value.message, _plain(value.values, phrases)]
+            # Unlisted, these would be taken for names, which are not translated.
+            words = (v for v in value.values.values() if isinstance(v, Phrase) and not v.values)
+            phrases.update({str(word): [word.message, {}] for word in words})
         return str(value)
     if isinstance(value, float):
         return value if math.isfinite(value) else None

@@ -218,10 +218,11 @@ def method_of(ranking: Ranking, criterion: Criterion, design: Design) -> Json:
 def _model_in_words(ranking: Ranking) -> str:
     effects = [phrase(name) for term, name in _RANDOM_EFFECTS.items() if term in ranking.variances]
     if effects:
+        listed = reduce(lambda a, b: phrase("%(a)s, %(b)s", a=a, b=b), effects)
         model = phrase(
             "Scores are the system means of a linear mixed model of the raw judgments, fitted by"
             " REML with random effects for %(effects)s.",
-            effects=reduce(lambda a, b: phrase("%(a)s, %(b)s", a=a, b=b), effects),
+            effects=listed,
         )
     else:
         model = phrase("Scores are means, as the design separates no rater or item effects.")

@@ -9,6 +9,7 @@ from evalhub import i18n
 from evalhub.errors import InputError
 from evalhub.report.blocks import Plot
 from evalhub.report.build import build_report
+from evalhub.report.layout.methods import methods_paragraph
 from evalhub.report.model import Report
 from evalhub.report.render import MEDIA_TYPES, combined_table, render, render_fragment, write_report
 from evalhub.report.render.html import as_fragment
@@ -135,3 +136,12 @@ def test_what_cannot_be_written_is_refused_and_leaves_no_file(tmp_path):
         with pytest.raises(InputError, match=words):
             write_report(labels, tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_stored_report_read_in_chinese_has_chinese_effects_and_spacing(report):
+    stored = Report.from_dict(json.loads(json.dumps(report.to_dict())))
+    with i18n.use_language("zh-hans"):
+        text = Tags(render_fragment(stored)).text
+        assert i18n._("rater × system") in text
+        assert "。 " not in methods_paragraph(stored)
+    assert "rater × system" not in text

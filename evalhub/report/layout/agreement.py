@@ -13,7 +13,7 @@ from evalhub.report.layout.words import (
 )
 from evalhub.report.model import Json
 from evalhub.report.numbers import MISSING, count, interval, number
-from evalhub.report.phrases import translated
+from evalhub.report.phrases import prose, translated
 
 SLIGHT = 0.2
 
@@ -44,7 +44,7 @@ def agreement_table(result: Json) -> Table:
             if result["systems"]
             else _("Agreement is low, so single judgments are unreliable.")
         )
-    return Table(caption, columns, rows, " ".join(notes))
+    return Table(caption, columns, rows, prose(notes))
 
 
 def agreement_section(result: Json) -> Section:
@@ -92,7 +92,7 @@ def _heat_map(found: Json) -> Iterator[Table]:
         "statistic": _(STATISTICS[found["statistic"]])
     }
     columns = [_("Rater"), *(str(place) for place in range(1, len(names) + 1))]
-    yield Table(caption, columns, rows, " ".join(notes))
+    yield Table(caption, columns, rows, prose(notes))
 
 
 def _disputed(result: Json) -> Iterator[Block]:
@@ -146,6 +146,4 @@ def gold_section(result: Json) -> Section:
         sentences.append(
             _("Set by an adjudicator: %(count)s.") % {"count": count(gold["adjudicated"])}
         )
-    return Section(
-        _("Gold"), [Paragraph(" ".join(filter(None, sentences)))], folded=bool(result["systems"])
-    )
+    return Section(_("Gold"), [Paragraph(prose(sentences))], folded=bool(result["systems"]))

@@ -12,7 +12,7 @@ from evalhub.report.layout.words import (
 )
 from evalhub.report.model import Json, Report
 from evalhub.report.numbers import interval, number
-from evalhub.report.phrases import translated
+from evalhub.report.phrases import prose, translated
 
 
 def answers(report: Report) -> list[str]:
@@ -45,7 +45,7 @@ def answer(result: Json, *, in_full: bool) -> str:
     tested = [pair for pair in result["comparisons"] if _is_tested(pair)]
     if not tested:
         reason = next(filter(None, (pair.get("reason") for pair in result["comparisons"])), "")
-        return f"{_('The systems cannot be compared.')} {translated(reason)}".strip()
+        return prose([_("The systems cannot be compared."), translated(reason)])
     return _about_the_best(result, tested, in_full)
 
 
@@ -161,4 +161,4 @@ def _about_a_winner(result: Json, in_full: bool) -> str:
         "lead": number(abs(pair["difference"]), digits),
         "interval": interval(low, high, digits),
     }
-    return f"{verdict} {lead}"
+    return prose([verdict, lead])

@@ -8,7 +8,7 @@ from evalhub.report.layout.systems import rank_text, raw_title
 from evalhub.report.layout.words import isolated, series
 from evalhub.report.model import Json
 from evalhub.report.numbers import MISSING, count, digits_for, number, percent
-from evalhub.report.phrases import translated
+from evalhub.report.phrases import prose, translated
 
 
 def diagnosis_section(result: Json) -> Section:
@@ -23,7 +23,7 @@ def diagnosis_section(result: Json) -> Section:
         translated(check["reason"]) for _name, check, _words in checks if check["value"] is None
     ]
     blocks: list[Block] = [Facts(made)] if made else []
-    blocks += [Paragraph(" ".join(reasons), "note")] if reasons else []
+    blocks += [Paragraph(prose(reasons), "note")] if reasons else []
     for tag, split in found["by_tag"].items():
         title = _("Ranking by %(tag)s") % {"tag": _("length") if tag == "length" else tag}
         blocks.append(Section(title, [_by_tag(result, split)], folded=True))
@@ -43,7 +43,7 @@ def _stability(found: Json) -> str:
         len(raters),
     ) % {"raters": series(raters)}
     if found["same_top_cluster"]:
-        return f"{verdict} {_('The top cluster always stays the same.')}"
+        return prose([verdict, _("The top cluster always stays the same.")])
     return verdict
 
 
@@ -56,8 +56,8 @@ def _length(found: Json) -> str:
         "The longer output wins %(value)s of %(n)s untied pairs (%(low)s to %(high)s)."
     ) % _share(found)
     if found["low"] <= 0.5 <= found["high"]:
-        return f"{fact} {_('That is no sign of a pull either way.')}"
-    return f"{fact} {_('Either length sways the raters, or it goes with quality here.')}"
+        return prose([fact, _("That is no sign of a pull either way.")])
+    return prose([fact, _("Either length sways the raters, or it goes with quality here.")])
 
 
 def _position(found: Json) -> str:
@@ -65,8 +65,8 @@ def _position(found: Json) -> str:
         "The output shown earlier wins %(value)s of %(n)s untied pairs (%(low)s to %(high)s)."
     ) % _share(found)
     if found["low"] <= 0.5 <= found["high"]:
-        return f"{fact} {_('That is no sign of a pull either way.')}"
-    return f"{fact} {_('This biases the ranking unless the order was shuffled.')}"
+        return prose([fact, _("That is no sign of a pull either way.")])
+    return prose([fact, _("This biases the ranking unless the order was shuffled.")])
 
 
 def _by_tag(result: Json, split: Json) -> Table:
@@ -90,7 +90,7 @@ def _by_tag(result: Json, split: Json) -> Table:
         if split["n_values"] > len(groups):
             shown = {"shown": len(groups), "all": count(split["n_values"])}
             notes.append(_("The largest %(shown)s of %(all)s groups are shown.") % shown)
-        return Table(raw_title(result), ["", _("Items"), *names], rows, " ".join(notes))
+        return Table(raw_title(result), ["", _("Items"), *names], rows, prose(notes))
     rows = [[name, *(cell(group, name) for group in groups)] for name in names]
     rows.append([_("Items"), *(count(group["n_items"]) for group in groups)])
     note = _(
@@ -118,7 +118,7 @@ def _losses(result: Json) -> Iterator[Block]:
     if result["level"] == "rank":
         notes.append(_("The figure is the share of rivals that the output beat."))
     notes.append(_("With few raters for each output, an extreme gap may be one rater's slip."))
-    yield Paragraph(" ".join(notes), "note")
+    yield Paragraph(prose(notes), "note")
     if not any(loss["text"] or loss["best"]["text"] for loss in losses):
         rows = [[scored(loss), loss["item"], scored(loss["best"])] for loss in losses]
         yield Table(_("Largest losses"), [_("System"), _("Item"), _("Best rival")], rows)

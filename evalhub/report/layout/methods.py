@@ -8,7 +8,7 @@ from evalhub.report.extensions import extensions
 from evalhub.report.layout.words import amounts, gold_method_name, main_agreement, series
 from evalhub.report.model import Json, Report
 from evalhub.report.numbers import count, estimate, number
-from evalhub.report.phrases import translated
+from evalhub.report.phrases import prose, translated
 
 
 def methods_paragraph(report: Report) -> str:
@@ -24,7 +24,7 @@ def methods_paragraph(report: Report) -> str:
         *(sentence for each in extensions() for sentence in each.method_sentences(report)),
         _("The analysis was made with EvalHub (%(signature)s).") % {"signature": report.signature},
     ]
-    return " ".join(sentences)
+    return prose(sentences)
 
 
 def _collection(report: Report, results: list[Json]) -> Iterator[str]:

@@ -14,7 +14,8 @@ from evalhub.report.layout.methods import methods_paragraph
 from evalhub.report.layout.raters import raters_section
 from evalhub.report.layout.words import label_of
 from evalhub.report.model import Report
-from evalhub.report.phrases import translated
+from evalhub.report.phrases import prose, translated
+from evalhub.report.planning.words import verdict_sentence
 
 
 def page(report: Report, *, with_warnings: bool = True) -> list[Block]:
@@ -22,6 +23,10 @@ def page(report: Report, *, with_warnings: bool = True) -> list[Block]:
     if report.groups:
         return _groups(report, with_warnings)
     blocks: list[Block] = [Paragraph(text, "answer") for text in answers(report)]
+    adaptive = report.sections.get("adaptive")
+    if adaptive and adaptive["verdict"]["state"] == "too_early":
+        # Until then the intervals are wide however clear the gap, and the answer cannot say why.
+        blocks.append(Paragraph(verdict_sentence(adaptive["verdict"], adaptive["goal"]), "warning"))
     if with_warnings:
         blocks += [Paragraph(translated(warning), "warning") for warning in report.warnings]
     if not report.design["n"]:
@@ -33,7 +38,7 @@ def page(report: Report, *, with_warnings: bool = True) -> list[Block]:
     notes = [translated(note) for note in report.design["notes"]] if with_warnings else []
     method = [
         Paragraph(methods_paragraph(report), "quote"),
-        *(Paragraph(text, "note") for text in (report.design["citation"], " ".join(notes)) if text),
+        *(Paragraph(text, "note") for text in (report.design["citation"], prose(notes)) if text),
     ]
     return [*blocks, Section(_("Method"), method)]
 
@@ -73,7 +78,7 @@ def _groups(report: Report, with_warnings: bool) -> list[Block]:
     groups = report.groups.items()
     return [
         Paragraph(_("Each group is analysed on its own."), "answer"),
-        Facts([(name, " ".join(answers(group))) for name, group in groups]),
+        Facts([(name, prose(answers(group))) for name, group in groups]),
         *combined_tables(report.groups),
         *(
             Section(name, page(group, with_warnings=with_warnings), folded=True)

@@ -4,7 +4,7 @@ from evalhub.i18n import _
 from evalhub.report.blocks import Block, Paragraph, Section, Table
 from evalhub.report.model import Json, Report
 from evalhub.report.numbers import count, number
-from evalhub.report.phrases import translated
+from evalhub.report.phrases import prose, translated
 
 OPEN_ROWS = 12
 MOST_ROWS = 500
@@ -67,5 +67,5 @@ def _meaning(raters: list[Json]) -> Paragraph:
             " −1 to 1. Being harsh or lenient does not lower it."
         )
     return Paragraph(
-        f"{text} {_('A verdict stays open until the evidence points one way.')}", "note"
+        prose([text, _("A verdict stays open until the evidence points one way.")]), "note"
     )

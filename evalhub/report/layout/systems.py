@@ -7,7 +7,7 @@ from evalhub.report.blocks import Block, Cell, Interval, IntervalChart, Paragrap
 from evalhub.report.layout.words import amounts, isolated, label_of, score_digits
 from evalhub.report.model import Json
 from evalhub.report.numbers import MISSING, count, digits_for, interval, number, p_value, percent
-from evalhub.report.phrases import translated
+from evalhub.report.phrases import prose, translated
 
 MOST_LABELS = 12
 
@@ -82,7 +82,7 @@ def ranking_table(result: Json) -> Table:
                 " system met."
             )
         ] = None
-    return Table(caption, columns, rows, " ".join(notes), _cluster_starts(systems))
+    return Table(caption, columns, rows, prose(notes), _cluster_starts(systems))
 
 
 def _reordered_by_the_model(result: Json) -> bool:
@@ -107,7 +107,7 @@ def _rank_note(result: Json) -> str:
         )
     else:
         clusters = _("Each system is significantly better than all those in later clusters.")
-    return f"{clusters} {ranks}"
+    return prose([clusters, ranks])
 
 
 def method_note(result: Json) -> str:
@@ -119,7 +119,7 @@ def method_note(result: Json) -> str:
     overlap = _(
         "Two systems can differ significantly though their intervals overlap: go by the ranks."
     )
-    return f"{method} {overlap}"
+    return prose([method, overlap])
 
 
 def head_to_head(result: Json) -> Section:
@@ -182,7 +182,7 @@ def _pair_table(result: Json) -> Table:
         note = _("Wins, ties and losses are the first system's, over the items judged for both.")
     caveat = _("Each interval holds for its own pair; only the adjusted p allows for their number.")
     reasons = dict.fromkeys(translated(pair["reason"]) for pair in pairs if pair.get("reason"))
-    return Table(_("Every pair"), columns, rows, " ".join([note, caveat, *reasons]))
+    return Table(_("Every pair"), columns, rows, prose([note, caveat, *reasons]))
 
 
 def _record(pair: Json) -> str:

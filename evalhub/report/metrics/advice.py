@@ -6,7 +6,7 @@ from evalhub.i18n import _, ngettext
 from evalhub.report.blocks import Paragraph
 from evalhub.report.model import Json, Report
 from evalhub.report.numbers import digits_for, estimate, number, percent
-from evalhub.report.phrases import translated
+from evalhub.report.phrases import prose, translated
 
 FEW_SYSTEMS = 10
 _WEAK = 0.3
@@ -48,8 +48,8 @@ def advice(result: Json, shown: dict[str, str]) -> Iterator[Paragraph]:
         tracks = pearson["value"] > 0 and (pearson["low"] is None or pearson["low"] > 0)
         yield Paragraph(_choice(comparison, shown, pearson, tracks), "answer")
         if tracks:
-            yield Paragraph(" ".join(_gaps(shown[best], comparison["metrics"][best])))
-    if context := " ".join(_context(comparison, shown)):
+            yield Paragraph(prose(_gaps(shown[best], comparison["metrics"][best])))
+    if context := prose(_context(comparison, shown)):
         yield Paragraph(context)
     count = max(row["n"] for row in correlations_at(result, "system").values())
     if 1 < count < FEW_SYSTEMS:

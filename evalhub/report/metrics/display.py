@@ -20,7 +20,7 @@ from evalhub.report.blocks import (
 from evalhub.report.metrics.advice import advice, correlations_at, figure, shown_names
 from evalhub.report.model import Json, Report
 from evalhub.report.numbers import count, digits_for, estimate, number, p_value, percent
-from evalhub.report.phrases import translated
+from evalhub.report.phrases import prose, translated
 from evalhub.stats.correlation import COEFFICIENTS
 
 _LEVELS = {
@@ -95,7 +95,9 @@ def _correlation_table(result: Json, level: str, shown: dict[str, str]) -> Itera
         ]
         reasons = dict.fromkeys(translated(one["reason"]) for one in figures if "reason" in one)
         columns = [_("Metric"), _(unit), _("Pearson"), _("Spearman"), _("Kendall")]
-        yield Table(_(caption), columns, rows, " ".join([_("With 95% intervals."), *reasons]))
+        has_intervals = any(one.get("low") is not None for one in figures)
+        note = prose([_("With 95% intervals.") if has_intervals else "", *reasons])
+        yield Table(_(caption), columns, rows, note)
 
 
 def _ordering_tables(comparison: Json, shown: dict[str, str]) -> Iterator[Table]:

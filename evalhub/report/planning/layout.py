@@ -10,6 +10,7 @@ from evalhub.planning.replay import Ratio, Replay
 from evalhub.planning.sizing import Plan
 from evalhub.report.blocks import ACCENT, CONTRAST, MUTED, Block, Cell, Paragraph, Plot, Table
 from evalhub.report.numbers import count, digits_for, interval, number, percent
+from evalhub.report.phrases import prose
 from evalhub.report.render.html import as_fragment, as_page
 
 _SUFFIXES = (".html", ".svg", ".pdf")
@@ -40,7 +41,7 @@ def plan_sentence(plan: Plan) -> str:
         shows = _(
             "That shows a difference of %(difference)s in %(criterion)s with %(power)s power."
         )
-    return f"{study} {shows}" % values
+    return prose([study, shows]) % values
 
 
 def plan_blocks(plan: Plan) -> list[Block]:
@@ -54,20 +55,21 @@ def plan_blocks(plan: Plan) -> list[Block]:
         [
             Cell(text, strong=step == size)
             for text in (
+                number(step.difference, digits),
                 *map(count, (step.items, step.raters, step.judgments)),
-                *(number(step.hours, 1), count(step.cost), number(step.difference, digits)),
+                *(number(step.hours, 1), count(step.cost)),
             )
         ]
         for step in plan.curve
     ]
-    columns = [_("Items"), _("Raters"), _("Judgments"), _("Hours"), _("Cost"), _difference(plan)]
+    columns = [_difference(plan), _("Items"), _("Raters"), _("Judgments"), _("Hours"), _("Cost")]
     caption = _("What other sizes show, with %(power)s power") % {"power": percent(wishes.power)}
     return [
         Paragraph(plan_sentence(plan), "answer"),
         *(Paragraph(warning, "warning") for warning in assumptions.warnings),
         Plot(caption, lambda axes: _draw_plan(axes, plan)),
         Table(caption, columns, rows),
-        Paragraph(f"{basis} {assumptions.source}", "note"),
+        Paragraph(prose([basis, assumptions.source]), "note"),
     ]
 
 
@@ -79,11 +81,13 @@ def _difference(plan: Plan) -> str:
 
 def _draw_plan(axes: Any, plan: Plan) -> None:
     axes.plot([s.judgments for s in plan.curve], [s.difference for s in plan.curve], color=ACCENT)
-    axes.plot(plan.size.judgments, plan.size.difference, "o", color=CONTRAST, label=_("This plan"))
+    point = (plan.size.judgments, plan.size.difference)
+    axes.plot(*point, "o", color=CONTRAST)
+    # A legend's dot would look like a second plan.
+    axes.annotate(_("This plan"), point, xytext=(6, 6), textcoords="offset points")
     axes.set(xlabel=_("Judgments"), ylabel=_difference(plan), xlim=(0, None), ylim=(0, None))
     axes.locator_params(axis="x", nbins=5)
     axes.grid()
-    axes.legend()
 
 
 def _design_names() -> dict[str, str]:

@@ -9,7 +9,7 @@ from evalhub.report.blocks import Block, Paragraph, Section
 from evalhub.report.layout.words import series
 from evalhub.report.model import Json, Report
 from evalhub.report.numbers import count, percent
-from evalhub.report.phrases import phrase
+from evalhub.report.phrases import phrase, prose
 
 NOT_FOR_WMT = phrase(
     "These judgments were allocated adaptively, and WMT's recipe does not allow for that: its "
@@ -85,7 +85,7 @@ def _still_open(verdict: Json) -> str:
         )
     if verdict["needs_raters"]:
         sentences.append(_("They must come from new raters, since today's differ in taste."))
-    return " ".join(sentences)
+    return prose(sentences)
 
 
 def _pairs(pairs: list[list[str]]) -> str:
