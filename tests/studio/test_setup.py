@@ -75,6 +75,22 @@ def test_three_outputs_become_a_link_with_every_default_left_alone(owner, settin
     assert Campaign.objects.count() == 1
 
 
+@pytest.mark.parametrize(
+    ("names", "systems", "language"),
+    [
+        (["AIRC.de.txt", "GPT-3.5.de.txt"], ["AIRC", "GPT-3.5"], "de"),
+        (["a.zh", "b.zh"], ["a", "b"], "zh"),
+        (["gemma.it.txt", "gemma.pt.txt"], ["gemma.it", "gemma.pt"], ""),
+        (["de.txt", "b.v2.txt"], ["de", "b.v2"], ""),
+    ],
+)
+def test_file_names_suggest_the_systems_and_the_languages(owner, names, systems, language):
+    sent = [file(name, f"{name}\n") for name in names]
+    campaign = Setup(owner, outputs=sent, source=lines("source.en", 1)).open()
+    assert campaign.systems == systems
+    assert (campaign.spec.source_language, campaign.spec.language) == ("en", language)
+
+
 def test_unequal_files_are_refused_with_both_counts_and_the_answers_kept(owner, settings):
     setup = Setup(owner, outputs=[lines("a", 17), lines("b", 23)])
     page = setup.send(name="My study")

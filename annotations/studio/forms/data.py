@@ -1,7 +1,6 @@
 """From uploaded files to a campaign file's `data`."""
 
 from collections.abc import Mapping
-from pathlib import PurePath
 from typing import Any
 
 from django import forms
@@ -9,12 +8,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from annotations.studio.forms.columns import ColumnsForm
+from annotations.studio.forms.file_names import stem, system_names
 from annotations.studio.uploads import Upload
 from evalhub.formats import limits
-
-
-def _stem(name: str) -> str:
-    return PurePath(name.removesuffix(".gz")).stem
 
 
 class DataForm(forms.Form):
@@ -33,7 +29,7 @@ class DataForm(forms.Form):
     def __init__(
         self, upload: Upload, data: Any = None, known: Mapping[str, str] | None = None
     ) -> None:
-        """`known` gives the systems of files that the campaign has had before."""
+        """`known` gives a campaign's systems by their files' names, or by those names' stems."""
         super().__init__(data)
         notes = upload.notes
         self.sent: dict[str, Any] = notes.get("files", {})
@@ -42,10 +38,11 @@ class DataForm(forms.Form):
         self.only_table = len(self.outputs) == 1 and self.columns is not None
         if self.only_table and "system" in notes["table"]["roles"]:
             return
+        known, suggested = known or {}, system_names(self.outputs)
         for number, name in enumerate(self.outputs):
             self.fields[f"system_{number}"] = forms.CharField(
                 label=name,
-                initial=(known or {}).get(name, _stem(name)),
+                initial=known.get(name) or known.get(stem(name)) or suggested[number],
                 max_length=limits.NAME_CHARACTERS,
                 widget=forms.TextInput({"dir": "auto", "list": "systems"}),
             )
@@ -62,7 +59,7 @@ class DataForm(forms.Form):
 
     def section(self) -> dict[str, Any]:
         data = {key: names for key, names in self.sent.items() if key != "outputs"}
-        data["tags"] = {_stem(name): name for name in self.sent.get("tags", [])}
+        data["tags"] = {stem(name): name for name in self.sent.get("tags", [])}
         data["missing"] = self.cleaned_data["missing"] or None
         data["columns"] = self.columns.chosen() if self.columns else {}
         names = [self.cleaned_data[field.name] for field in self.system_fields()]

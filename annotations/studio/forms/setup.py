@@ -14,6 +14,7 @@ from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import campaigns_of
 from annotations.studio.changes import Change
 from annotations.studio.forms.data import DataForm
+from annotations.studio.forms.file_names import language_of
 from annotations.studio.forms.planning import GoalFields
 from annotations.studio.forms.questions import QuestionFormSet, questions_of
 from annotations.studio.uploads import Upload
@@ -136,6 +137,8 @@ class SetupForm(SettingsForm, GoalFields):
         today = date_format(timezone.now(), "MONTH_DAY_FORMAT")
         initial = {
             "name": gettext("Study of %(date)s") % {"date": today},
+            "language": language_of(self.texts.outputs),
+            "source_language": language_of([self.texts.sent.get("source", "")]),
             "metrics": "bleu, chrf, ter" if has_reference else "",
         }
         super().__init__(data, initial=initial)
