@@ -78,7 +78,8 @@ def choose(page, protocol):
 def join(page, link, name):
     annotator = AnnotatorPage(page)
     page.goto(link)
-    page.get_by_label("Your name").fill(name)
+    expect(page.get_by_label("Your name")).to_be_focused()
+    page.keyboard.insert_text(name)
     page.keyboard.press("Enter")
     return annotator.settle()
 

@@ -139,3 +139,8 @@ def test_flagging_skips_an_item_but_only_a_few(begin):
             page.get_by_role("button", name="Send report").click()
     expect(page.locator("dialog .error")).to_contain_text("skipped several")
     assert len(seen) == 4
+
+
+def test_a_page_of_text_boxes_does_not_speak_of_number_keys(begin):
+    page = begin(outputs("A", 1), protocol="post_edit").page
+    expect(page.locator("#instructions .keys")).to_have_text("Ctrl+Enter submits.")

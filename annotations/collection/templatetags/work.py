@@ -2,6 +2,7 @@ from django import template
 from django.utils.safestring import SafeString, mark_safe
 
 from evalhub.i18n import _
+from evalhub.protocols import Protocol
 from evalhub.protocols.markup import render_instructions
 
 register = template.Library()
@@ -17,3 +18,8 @@ def instructions(text: str) -> SafeString:
 def wording(text: str) -> str:
     """A protocol's wording in the reader's language."""
     return _(text)
+
+
+@register.filter
+def is_all_typing(protocol: Protocol) -> bool:
+    return set(protocol.question_types) <= {"edit", "text"}
