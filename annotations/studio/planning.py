@@ -40,13 +40,19 @@ def make_plan(asked: dict[str, Any], user: User) -> "Plan | Job":
 
 def standing(campaign: Campaign) -> dict[str, Any]:
     """Where an adaptive campaign stands, as of the allocator's last look."""
-    from evalhub.planning.stopping import Verdict
+    from evalhub.planning.stopping import FEWEST_JUDGMENTS, FEWEST_RATERS, Verdict
+    from evalhub.report.phrases import prose
     from evalhub.report.planning.words import verdict_sentence
 
     spec = campaign.spec
     state = Steering.objects.filter(campaign=campaign).defer("unasked").first() or Steering()
     verdict = state.verdict or vars(Verdict("too_early"))
     sentences = [verdict_sentence(verdict, spec.goal or "")]
+    if verdict["state"] == "too_early":
+        heard = campaign.annotators.filter(done__gte=FEWEST_JUDGMENTS, excluded=False).count()
+        if 0 < heard < FEWEST_RATERS:
+            message = _("Raters with that many so far: %(count)s. Send the link to more people.")
+            sentences.append(message % {"count": heard})
     if state.end == Steering.End.BUDGET:
         sentences.append(_("The whole budget has been handed out. Raise it to go further."))
     elif state.end == Steering.End.ITEMS:
@@ -55,7 +61,7 @@ def standing(campaign: Campaign) -> dict[str, Any]:
         )
     return verdict | {
         "goal": spec.goal,
-        "sentence": " ".join(sentences),
+        "sentence": prose(sentences),
         "serving": state.serving,
         "budget": spec.budget,
         "negligible": spec.negligible,

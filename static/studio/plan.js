@@ -8,13 +8,14 @@ let asking = new AbortController();
 async function showPlan() {
   asking.abort();
   asking = new AbortController();
-  const difference = fields["plan-difference"].value.trim().replace(",", ".");
+  const difference = fields.plan_difference.value.trim().replace(",", ".");
   result.hidden ||= !difference;
   if (!difference) return;
   const query = new URLSearchParams({
     difference,
     protocol: fields.protocol.value,
-    systems: fields["plan-systems"].value,
+    systems: fields.plan_systems.value,
+    raters: fields.plan_raters.value.trim(),
     raters_per_item: fields.raters_per_item.value,
     control_share: fields.controls.checked ? 0.2 : 0,
   });
@@ -31,11 +32,13 @@ async function showPlan() {
   }
 }
 
-const inputs = ["plan-difference", "plan-systems", "protocol", "raters_per_item", "controls"];
+const inputs = ["plan_difference", "plan_systems", "plan_raters", "protocol", "raters_per_item", "controls"];
 step.closest("form").addEventListener("input", ({ target }) => {
-  if (inputs.includes(target.name || target.id)) showPlan();
+  if (inputs.includes(target.name)) showPlan();
   if (target.name === "goal" && target.value) step.querySelector("details").open = true;
 });
+// The page comes back filled in after an estimate.
+showPlan();
 // Enter here must not send the whole form.
 step.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.id.startsWith("plan-")) event.preventDefault();

@@ -41,13 +41,27 @@ def test_the_dashboard_says_where_it_stands_and_a_budget_can_be_raised(owner, la
     steer(campaign.pk)
     standing = owner.get(api).json()
     assert (standing["state"], standing["end"]) == ("open", "budget")
-    assert "more judgments. " in standing["sentence"]
+    assert standing["sentence"].startswith("Still open")
     assert "Raise it to go further" in owner.get(page).text
 
     assert owner.post(f"{page}goal/", {"budget": 100}).status_code == 302
     steer(campaign.pk)
     assert owner.get(api).json()["end"] is None
     assert campaign.slots.count() > 44
+
+
+def test_two_colleagues_are_told_that_a_verdict_needs_a_third(owner, launch):
+    campaign = launch(outputs("AB", 60), goal="best", raters_per_item=1)
+    for person in raters(campaign, 2):
+        steer(campaign.pk)
+        person.answer(judging({"A": 90, "B": 10}), most=10)
+    home = f"/campaigns/{campaign.slug}/"
+    assert "so far: 2. Send the link to more people." in owner.get(f"{home}goal/").text
+    campaign.annotators.update(seconds=300)
+    assert "Work left" not in owner.get(home).text
+    owner.get(f"{home}report/")
+    run_jobs()
+    assert 'class="report-warning">Too early to say' in owner.get(f"{home}report/").text
 
 
 def test_an_even_campaign_has_no_verdict(owner, launch):
@@ -68,21 +82,14 @@ def test_set_up_sizes_a_study_and_gives_it_a_goal(site, new_page, tmp_path):
     page.get_by_role("button", name="Use a sample of this size").click()
     planned = page.request.get(f"{site.url}/api/v1/plan?difference=8&systems=3").json()
     assert page.get_by_label("Size of a random sample").input_value() == str(planned["items"])
+    page.get_by_label("Raters in all").fill("30")
+    page.get_by_text("and 30 raters").wait_for()
     page.get_by_label("Goal", exact=True).select_option("best")
     page.get_by_label("Most judgments to collect").fill("500")
-    shots(page, "setup")
+    page.get_by_role("button", name="Estimate the work").click()
+    page.get_by_text("That is the most it can take").wait_for()
+    page.get_by_text("and 30 raters").wait_for()
     page.get_by_role("button", name="Open the campaign").click()
     page.get_by_text("Too early to say").wait_for()
     page.get_by_role("link", name="Goal", exact=True).click()
     assert page.get_by_label("Most judgments to collect").input_value() == "500"
-    shots(page, "goal")
-    page.goto(
-        f"{site.url}/plan/?protocol=direct_assessment&systems=3&raters_per_item=3&difference=5"
-    )  # shots
-    shots(page, "plan")
-
-
-def shots(page, name):
-    for width in (390, 1280):
-        page.set_viewport_size({"width": width, "height": 900})
-        page.screenshot(path=f"/tmp/team/planning/s/{name}{width}.png", full_page=True)

@@ -87,6 +87,8 @@ def size_of(
     records = from_files(spec, folder, confined=confined)
     contents = match_items(campaign, records(campaign.warnings.append), progress, write=False)
     warnings = [*campaign.warnings, *check_contents(campaign, contents)]
+    if spec.goal:
+        warnings.append(_("That is the most it can take: with a goal, it stops at a clear answer."))
     counts, protocol = contents.counts, campaign.protocol
     tasks = counts["screens"] * spec.raters_per_item + counts["first_stage_screens"]
     questions = counts["screens"] * len(protocol.questions) * protocol.min_outputs_per_screen

@@ -17,7 +17,11 @@ class StoppingForm(forms.Form):
     """What may change while an adaptive campaign runs."""
 
     budget = forms.IntegerField(
-        label=_("Most judgments to collect"), min_value=1, max_value=10**9, required=False
+        label=_("Most judgments to collect"),
+        min_value=1,
+        max_value=10**9,
+        required=False,
+        help_text=_("Without a limit, it goes on until it has its answer or runs out of items."),
     )
     negligible = forms.FloatField(
         label=_("A difference too small to matter"), min_value=0, required=False, help_text=_SCALE
@@ -38,7 +42,8 @@ class GoalFields(StoppingForm):
         ],
         help_text=_(
             "With a goal, work goes to the systems still in question and stops once the answer is "
-            "clear. That takes fewer judgments, but leaves some outputs without a gold label."
+            "clear. That takes fewer judgments, but at least three raters, and leaves some outputs "
+            "without a gold label."
         ),
     )
     informative_items = forms.BooleanField(
@@ -70,7 +75,11 @@ class PlanForm(forms.Form):
     power = forms.FloatField(
         label=_("Power"), initial=0.8, required=False, help_text=_("The chance of showing it.")
     )
-    raters = forms.IntegerField(label=_("Raters in all"), required=False)
+    raters = forms.IntegerField(
+        label=_("Raters in all"),
+        required=False,
+        help_text=_("If you know how many people you have. Otherwise the plan chooses."),
+    )
     hourly_rate = forms.FloatField(label=_("Pay for an hour"), initial=15, required=False)
     seconds = forms.FloatField(label=_("Seconds for a judgment"), required=False)
     control_share = forms.FloatField(label=_("Share of control tasks"), required=False)
