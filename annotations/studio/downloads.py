@@ -13,6 +13,7 @@ from django.core.cache import cache
 from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import slugify
 from django.utils.translation import get_language, gettext_noop
 from django.utils.translation import gettext as _
 
@@ -61,7 +62,7 @@ def report_file(data: dict[str, Any], name: str, format: str) -> HttpResponse:
 def campaign_report(
     campaign: Campaign, user: User, data: dict[str, Any], format: str
 ) -> HttpResponse:
-    response = report_file(data, f"{campaign.slug}-report", format)
+    response = report_file(data, file_name(campaign, "report"), format)
     log(campaign, user, gettext_noop("Downloaded the report"), format)
     return response
 
@@ -80,7 +81,7 @@ def export(
         write = partial(export_judgments, format=format, everything=all, panel_ids=panel_ids)
         action = gettext_noop("Exported the judgments")
         detail = [format, *["all"] * all, *["panel_ids"] * panel_ids]
-    response = table_file(run_export(write, campaign), f"{campaign.slug}-{what}", format)
+    response = table_file(run_export(write, campaign), file_name(campaign, what), format)
     log(campaign, user, action, ", ".join(detail))
     return response
 
@@ -90,6 +91,12 @@ def table_file(chunks: Iterator[bytes], name: str, format: str) -> StreamingHttp
     first = next(chunks, b"")
     headers = attachment(f"{name}.{SUFFIXES[format].lstrip('.')}")
     return StreamingHttpResponse(chain([first], chunks), CONTENT_TYPES[format], headers=headers)
+
+
+def file_name(campaign: Campaign, contents: str) -> str:
+    """A slug keeps only Latin letters, so that of every Chinese title is `campaign`."""
+    title = "" if campaign.title.isascii() else slugify(campaign.title, allow_unicode=True)[:60]
+    return f"{title or campaign.slug}-{contents}"
 
 
 def attachment(name: str) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Running a campaign from its pages, and changing it after launch."""
 
 import html
+from urllib.parse import unquote
 
 import pytest
 from django.test import Client
@@ -60,6 +61,22 @@ def test_progress_and_time_left_follow_the_answers(owner, launch):
     assert sum(tally.done for _name, tally in page.context["systems"]) == 4
 
 
+def test_the_overview_says_when_people_are_missing_and_when_all_is_done(owner, launch):
+    campaign = launch(outputs("AB", 2), raters_per_item=2)
+    home, people = f"/campaigns/{campaign.slug}/", raters(campaign, 2)
+    assert "different raters" not in owner.get(home).text
+    people[0].answer(score(50))
+    assert "needs 2 different raters, and 1 took part" in owner.get(home).text
+    people[1].answer(score(50))
+    assert "Every task is done." in owner.get(home).text
+
+
+def test_downloads_are_named_after_a_chinese_title(owner, launch):
+    campaign = launch(name="译后编辑")
+    links = owner.get(f"/campaigns/{campaign.slug}/annotators.csv")
+    assert unquote(links["Content-Disposition"]).endswith("译后编辑-links.csv")
+
+
 def test_pausing_resuming_and_closing_reach_the_annotator_and_the_log(owner, launch):
     campaign = launch()
     home, [rater] = f"/campaigns/{campaign.slug}/", raters(campaign, 1)
@@ -89,9 +106,15 @@ def test_a_replaced_open_link_admits_nobody(owner, launch):
 
 
 def test_settings_left_alone_change_nothing_and_edits_show_their_effect_first(owner, judged):
-    assert "Nothing changes." in ask(owner, judged, "settings").text
+    page = ask(owner, judged, "settings")
+    assert "Nothing changes." in page.text
+    assert 'name="apply"' not in page.text
     page = ask(owner, judged, "settings", raters_per_item=2, instructions="Be strict.")
-    assert "New tasks to be done: 20" in page.text
+    assert page.context["effect"].lines() == [
+        "Raters for each output: 1 → 2",
+        "Instructions: changed",
+        "New tasks to be done: 20",
+    ]
     assert judged.slots.count() == 20
     changed = apply(owner, page)
     assert (changed.slots.count(), changed.spec.instructions) == (40, "Be strict.")
@@ -111,10 +134,30 @@ def test_replacing_a_system_reopens_only_its_changed_line(owner, judged):
     lines = ["mended", *outputs("B", 10)["B"][1:]]
     page = ask(owner, judged, "systems", outputs=text_file(judged.spec.data.systems["B"], lines))
     assert "Outputs replaced: 1<" in page.text
+    assert "Systems whose outputs change: B<" in page.text
     assert len(counted(judged)) == 20
     apply(owner, page)
     assert (len(counted(judged)), Judgment.objects.count()) == (19, 20)
     assert [t["outputs"][0]["text"] for t in raters(judged, 1)[0].answer(score(9))] == ["mended"]
+
+
+def test_putting_a_file_back_promises_no_work_that_is_already_done(owner, judged):
+    original = outputs("B", 10)["B"]
+    for lines in (["mended", *original[1:]], original):
+        page = ask(owner, judged, "systems", outputs=text_file("B.txt", lines))
+        apply(owner, page)
+    effect = page.context["effect"]
+    assert (effect.judgments_restored, effect.tasks_added) == (1, 0)
+    assert len(counted(judged)) == 20
+    assert raters(judged, 1)[0].answer(score(9)) == []
+
+
+@pytest.mark.parametrize("system", ["B", "B.de"])
+def test_a_file_named_with_its_language_replaces_its_system(owner, launch, system):
+    campaign = launch({"A": ["one"], system: ["two"]})
+    assert "systems-references" not in owner.get(f"/campaigns/{campaign.slug}/settings/").text
+    page = ask(owner, campaign, "systems", outputs=text_file("B.de.txt", ["mended"]))
+    assert page.context["effect"].systems_replaced == [system]
 
 
 @pytest.mark.parametrize("count", [9, 11])

@@ -59,7 +59,8 @@ def _keeping(draft: ItemDraft, item: Item, fewest: int) -> ItemChange:
     return change
 
 
-def count_change(change: ItemChange, counts: Counter[str]) -> None:
+def count_change(change: ItemChange, counts: Counter[str], replaced: set[str]) -> None:
+    """Adds to `counts`, and to the systems that have an output `replaced`."""
     draft = change.draft
     counts["screens_added"] += len(change.new_screens)
     counts["screens_added"] += sum(unit.withdrawn for unit, _digests in change.kept)
@@ -84,4 +85,6 @@ def count_change(change: ItemChange, counts: Counter[str]) -> None:
     after = {name: digest for digest, one in draft.outputs.items() for name in one.systems}
     counts["outputs_added"] += len(after.keys() - before.keys())
     counts["outputs_withdrawn"] += len(before.keys() - after.keys())
-    counts["outputs_replaced"] += sum(before.get(name, new) != new for name, new in after.items())
+    differing = [name for name, new in after.items() if before.get(name, new) != new]
+    counts["outputs_replaced"] += len(differing)
+    replaced.update(differing)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign, Item
-from annotations.collection.models import Task
+from annotations.collection.models import Task, Unit
 from annotations.collection.reservations import reservation_of
 from annotations.collection.setup.changes import ItemChange, change_of, count_change
 from annotations.collection.setup.drafts import draft_of
@@ -27,6 +27,8 @@ OUTPUTS_AT_ONCE = 300
 class Contents:
     counts: Counter[str] = field(default_factory=Counter)
     systems: dict[str, None] = field(default_factory=dict)
+    replaced: set[str] = field(default_factory=set)
+    """The systems that have another output for an item than before."""
     tags: dict[str, None] = field(default_factory=dict)
     reservations: set[int] = field(default_factory=set)
     most_versions: int = 1
@@ -39,15 +41,22 @@ def match_items(
     for changes in _changes(campaign, records):
         for change in changes:
             _note(campaign, change, contents)
-        if units := [unit for change in changes for unit in change.withdrawn]:
-            judged = Task.objects.filter(unit__in=units, kind="real", state=Task.State.ANSWERED)
-            contents.counts["judgments_excluded"] += judged.count()
+        leaving = [unit for change in changes for unit in change.withdrawn]
+        returning = [unit for change in changes for unit, _shown in change.kept if unit.withdrawn]
+        contents.counts["judgments_excluded"] += _judgments_of(leaving)
+        contents.counts["judgments_restored"] += _judgments_of(returning)
         if write:
             write_changes(campaign, changes)
             # Tells the sweep that an import is still alive.
             Campaign.objects.filter(pk=campaign.pk).update(changed_at=timezone.now())
         progress(_("Reading items"), contents.counts["items"], 0)
     return contents
+
+
+def _judgments_of(units: list[Unit]) -> int:
+    if not units:
+        return 0
+    return Task.objects.filter(unit__in=units, kind="real", state=Task.State.ANSWERED).count()
 
 
 def _changes(campaign: Campaign, records: Iterable[ItemRecord]) -> Iterator[list[ItemChange]]:
@@ -85,7 +94,7 @@ def _small_batches(records: Iterable[ItemRecord]) -> Iterator[list[ItemRecord]]:
 
 
 def _note(campaign: Campaign, change: ItemChange, contents: Contents) -> None:
-    count_change(change, contents.counts)
+    count_change(change, contents.counts, contents.replaced)
     if draft := change.draft:
         contents.most_versions = max(contents.most_versions, len(draft.outputs))
         contents.tags |= dict.fromkeys(draft.fields["tags"])

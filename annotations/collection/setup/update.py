@@ -16,6 +16,7 @@ from annotations.collection.setup.create import unsaved_campaign
 from annotations.collection.setup.effects import Effect
 from annotations.collection.setup.matching import Contents, match_items
 from annotations.collection.setup.records import Records, without_systems
+from annotations.collection.setup.setting_words import SHORT_SETTINGS
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.progress import Progress, no_progress
@@ -45,7 +46,7 @@ def update_campaign(
     wanted = unsaved_campaign(spec) if spec else Campaign.objects.get(pk=campaign.pk)
     wanted.pk = campaign.pk
     _refuse_other_meaning(campaign, wanted)
-    effect = Effect(settings_changed=_changed_settings(campaign, wanted))
+    effect = _of_settings(campaign, wanted)
     if records is None and "annotators" in effect.settings_changed:
         records = without_systems(campaign, ())
     if records:
@@ -55,7 +56,8 @@ def update_campaign(
     more_raters = wanted.spec.raters_per_item - campaign.spec.raters_per_item
     if not wanted.spec.goal:
         staying = campaign.pool.units - effect.screens_withdrawn
-        effect.tasks_added = effect.screens_added * wanted.spec.raters_per_item
+        slots_added = effect.screens_added * wanted.spec.raters_per_item
+        effect.tasks_added = max(0, slots_added - effect.judgments_restored)
         effect.tasks_added += max(0, more_raters) * staying
     if dry_run:
         return effect
@@ -90,14 +92,17 @@ def _refuse_other_meaning(campaign: Campaign, wanted: Campaign) -> None:
             )
 
 
-def _changed_settings(campaign: Campaign, wanted: Campaign) -> list[str]:
+def _of_settings(campaign: Campaign, wanted: Campaign) -> Effect:
     old, new = campaign.spec.model_dump(mode="json"), wanted.spec.model_dump(mode="json")
-    return [name for name in new if name != "data" and old[name] != new[name]]
+    changed = [name for name in new if name != "data" and old[name] != new[name]]
+    values = {name: [old[name], new[name]] for name in changed if name in SHORT_SETTINGS}
+    return Effect(settings_changed=changed, setting_values=values)
 
 
 def _describe(effect: Effect, campaign: Campaign, contents: Contents) -> None:
     effect.systems_added = [name for name in contents.systems if name not in campaign.systems]
     effect.systems_withdrawn = [name for name in campaign.systems if name not in contents.systems]
+    effect.systems_replaced = [name for name in campaign.systems if name in contents.replaced]
     for field in fields(effect):
         if field.name in contents.counts:
             setattr(effect, field.name, contents.counts[field.name])

@@ -33,4 +33,4 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print_json(asdict(effect))
     else:
-        print("\n".join(effect.lines() + ["Nothing was stored."] * args.dry_run))
+        print("\n".join(effect.lines(by_key=True) + ["Nothing was stored."] * args.dry_run))

@@ -102,6 +102,18 @@ class TextFilesForm(forms.Form):
         upload.note(files=files, table=table and table_sample(upload, table, "items"))
 
 
+class SystemFilesForm(TextFilesForm):
+    """For items that a campaign has, and so with their sources and references."""
+
+    references = None  # type: ignore[assignment]
+
+    def first_fields(self) -> list[forms.BoundField]:
+        return list(self)[:1]
+
+    def other_fields(self) -> list[forms.BoundField]:
+        return list(self)[1:]
+
+
 class CampaignFileForm(forms.Form):
     campaign = forms.FileField(
         label=gettext_lazy("Campaign file"),

@@ -16,7 +16,7 @@ from annotations.studio.access import Role
 from annotations.studio.changes import Change
 from annotations.studio.forms.campaign import WithdrawForm
 from annotations.studio.forms.data import DataForm
-from annotations.studio.forms.files import CampaignFileForm, TextFilesForm
+from annotations.studio.forms.files import CampaignFileForm, SystemFilesForm, TextFilesForm
 from annotations.studio.forms.setup import SettingsForm
 from annotations.studio.uploads import Upload
 from annotations.studio.views.base import CampaignPage
@@ -32,7 +32,9 @@ class _ChangePage(CampaignPage):
 
     def data_form(self, upload: Upload, data: Any = None) -> DataForm:
         files = self.campaign.spec.data.systems
-        return DataForm(upload, data, {PurePath(path).name: name for name, path in files.items()})
+        known = {name: name for name in self.campaign.systems}
+        known |= {PurePath(path).name: name for name, path in files.items()}
+        return DataForm(upload, data, known)
 
     def try_out(self, upload: Upload, change: Change) -> HttpResponse:
         jobs.start_change(self.campaign, upload, change, dry_run=True)
@@ -57,7 +59,9 @@ class Settings(_ChangePage):
         match name:
             case "settings":
                 return SettingsForm.of(self.campaign, data)
-            case "systems" | "items":
+            case "systems":
+                return SystemFilesForm(data, files, prefix=name)
+            case "items":
                 return TextFilesForm(data, files, prefix=name)
             case "withdraw":
                 return WithdrawForm(self.campaign.systems, data)
@@ -90,6 +94,7 @@ class Review(_ChangePage):
         adds = "adds" in upload.notes
         return self.show(
             job=job,
+            replaces=upload.notes.get("adds") == "systems",
             effect=job and job.result and Effect(**job.result["effect"]),
             texts=adds and self.data_form(upload, self.kept_answers(upload)),
         )

@@ -37,6 +37,7 @@ class Overview(CampaignPage):
             refresh=5 + progress.wanted // _SLOTS_COUNTED_A_SECOND,
             seconds_left=(progress.seconds_of_work_left or 0) / max(1, progress.active_annotators),
             systems=progress.systems.items(),
+            people=working.count(),
             busiest=working[:_BUSIEST_SHOWN],
             link=link,
             qr=segno.make(link).svg_data_uri(scale=6, light="white"),
@@ -81,4 +82,4 @@ class LinksFile(CampaignPage):
         )
         log(self.campaign, self.user, gettext_noop("Exported the personal links"))
         chunks = write_table(rows, ["name", "url"], "csv")
-        return downloads.table_file(chunks, f"{self.campaign.slug}-links", "csv")
+        return downloads.table_file(chunks, downloads.file_name(self.campaign, "links"), "csv")
