@@ -1,6 +1,7 @@
 """docs/api.md and docs/first-study.md say what the site does."""
 
 import csv
+import html
 import json
 import re
 
@@ -45,6 +46,7 @@ def test_every_label_in_the_first_study_is_on_a_page(world, owner):
     addresses = [address for name, address in world.addresses().items() if "studio:" in name]
     pages = "".join(owner.get(address).getvalue().decode(errors="replace") for address in addresses)
     pages += owner.post(f"/campaigns/{world.campaign.slug}/", {"state": "paused"}, follow=True).text
+    pages = html.unescape(pages)
     labels = {" ".join(label.split()) for label in re.findall(r"\*\*(.+?)\*\*", guide, re.DOTALL)}
     assert len(labels) > 20
     assert [label for label in labels if f">{label}<" not in pages] == []
