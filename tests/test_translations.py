@@ -1,12 +1,14 @@
 """The Chinese catalogue is complete and current. `make messages` updates it."""
 
+import ast
 import gettext
 import io
 import re
 
 from evalhub.errors import InputError
 from evalhub.i18n import use_language
-from tests.support.catalogue import PO_FILE, compiled, messages_in_use, read_catalogue
+from tests.support.catalogue import KEYWORDS, PO_FILE, compiled, messages_in_use, read_catalogue
+from tests.support.needs import ROOT
 
 
 def placeholders(text):
@@ -26,6 +28,22 @@ def test_every_message_is_translated_with_its_placeholders():
         if message.id and (not chinese or placeholders(chinese) != placeholders(last(message.id))):
             wrong.append(message.id)
     assert wrong == []
+
+
+def test_no_message_hides_from_the_extractor():
+    """Babel overlooks calls inside f-strings, and some nested ones."""
+    known = {one.id if isinstance(one.id, str) else one.id[0] for one in read_catalogue()}
+    written = {
+        node.args[0].value
+        for package in ("evalhub", "annotations")
+        for path in (ROOT / package).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call)
+        and KEYWORDS.get(getattr(node.func, "id", ""), "other") in (None, (1, 2))
+        and isinstance(node.args[0], ast.Constant)
+    }
+    assert len(written) > 1000
+    assert written - known == set()
 
 
 def test_the_compiled_catalogue_is_current():

@@ -56,7 +56,7 @@ function showTask(task, state) {
 function showWork(work) {
   if (work.redirect) return location.assign(work.redirect);
   const isUnderWay = work.progress.done > 0 && !done;
-  if (isUnderWay || work.state === "done") byId("instructions").open = false;
+  if (isUnderWay || ["done", "stopped"].includes(work.state)) byId("instructions").open = false;
   done = work.progress.done;
   showProgress(work.progress);
   if (work.task) return showTask(work.task, "working");

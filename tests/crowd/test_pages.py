@@ -7,7 +7,7 @@ from annotations.analysis.exports import export_judgments
 from tests.crowd.people import arrive
 from tests.studio.world import signed_in
 from tests.support.prolific import KEY
-from tests.support.site import score
+from tests.support.site import outputs, score, write_campaign
 
 
 @pytest.fixture
@@ -106,3 +106,11 @@ def test_from_a_key_to_approval_without_the_key_showing_anywhere(launch, owner, 
     seen += [api(owner, campaign, "get", path).text for path in ("panel", "crowd", "log")]
     seen += [campaign.settings, b"".join(export_judgments(campaign, panel_ids=True))]
     assert KEY not in str(seen)
+
+
+def test_a_panel_study_is_never_given_the_bare_link(owner, evalhub, tmp_path):
+    file = write_campaign(tmp_path, outputs(), name="paid", panel={"provider": "prolific"})
+    assert "?PROLIFIC_PID=" in evalhub("create", file).out
+    overview = owner.get("/campaigns/paid/").text
+    assert "/crowd/panel/" in overview
+    assert "/join/" not in overview

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+from evalhub import analyze
 from evalhub.report.build import build_report
 from evalhub.report.render import render
 from tests.report.studies import BINARY, LABEL, LIKERT, RANK, SCORE, judgments, outputs_of, study
@@ -203,6 +204,15 @@ def test_thin_data_gives_a_report_that_explains_each_missing_figure(criterion, c
 )
 def test_the_answer_claims_only_what_the_tests_show(rows, words):
     assert words in report_of(rows)["answer"]
+
+
+def test_a_winner_of_comparisons_is_given_with_its_record():
+    winners = ["model_b"] * 30 + ["tie"] * 6 + ["model_a"] * 4
+    rows = [
+        {"item": item, "rater": item % 7, "model_a": "A", "model_b": "B", "winner": winner}
+        for item, winner in enumerate(winners)
+    ]
+    assert "Against A it wins 30, ties 6 and loses 4." in analyze(rows).to_dict()["answer"]
 
 
 def test_a_system_without_judgments_is_named():

@@ -10,6 +10,8 @@ from annotations.campaigns.models import Campaign
 from annotations.collection.annotators import invite
 from annotations.collection.links import join_url, personal_url
 from annotations.collection.setup.create import create_campaigns, size_of
+from annotations.crowd.config import panel_of
+from annotations.crowd.panels import link_for
 from evalhub.commands.console import print_json, progress_lines, warn
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import read_campaign_file
@@ -39,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
     else:
         campaigns = create_campaigns(specs, folder, first_owner(), progress=progress_lines())
         results = [_links(campaign, args.annotators) for campaign in campaigns]
-        lines = [line for result in results for line in _lines(result)]
+        lines = [line for pair in zip(campaigns, results, strict=True) for line in _lines(*pair)]
     for result in results:
         for warning in result["warnings"]:
             warn(warning)
@@ -61,9 +63,10 @@ def _links(campaign: Campaign, unnamed: int) -> dict[str, Any]:
     }
 
 
-def _lines(result: dict[str, Any]) -> list[str]:
+def _lines(campaign: Campaign, result: dict[str, Any]) -> list[str]:
+    panel, link = panel_of(campaign), result["join_url"]
     return [
         f"The campaign {result['campaign']} is open. Its links work while `evalhub serve` runs.",
-        f"  anyone: {result['join_url']}",
+        f"  for the panel: {link_for(panel, link)}" if panel else f"  anyone: {link}",
         *(f"  {annotator['name']}: {annotator['url']}" for annotator in result["annotators"]),
     ]

@@ -154,6 +154,10 @@ def _about_a_winner(result: Json, in_full: bool) -> str:
     pair = next(p for p in result["comparisons"] if (p["a"], p["b"]) == (best, second))
     if not in_full or pair["low"] is None or pair["high"] is None:
         return verdict
+    if result["level"] == "rank" and pair.get("wins") is not None:
+        # A gap in log-odds would mean little in the opening sentence.
+        record = _("Against %(second)s it wins %(wins)s, ties %(ties)s and loses %(losses)s.")
+        return prose([verdict, record % (pair | values)])
     digits, sign = score_digits(result["systems"]), 1 if pair["difference"] >= 0 else -1
     low, high = sorted([sign * pair["low"], sign * pair["high"]])
     lead = _("Its lead over %(second)s is %(lead)s, 95%% interval %(interval)s.") % {
