@@ -1,9 +1,11 @@
 """Reading the one study that `plan` or `simulate` works from."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from evalhub.commands.console import warn
 from evalhub.errors import InputError
 from evalhub.formats.judgments import read_judgments
 from evalhub.i18n import _
@@ -22,6 +24,15 @@ def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def read_study(files: Sequence[Path], args: argparse.Namespace) -> Study:
+    study = _chosen_group(files, args)
+    for note in study.design.notes:
+        print(note, file=sys.stderr)
+    for warning in study.design.warnings:
+        warn(warning)
+    return study
+
+
+def _chosen_group(files: Sequence[Path], args: argparse.Namespace) -> Study:
     studies = read_judgments(files, protocol=args.protocol, columns=args.column)
     if args.group is None and len(studies) == 1:
         return next(iter(studies.values()))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_name, as_number, as_text, is_no_value
+from evalhub.formats.directions import measures_distance
 from evalhub.formats.names import bare_name, plain_name
 from evalhub.formats.table import Table, read_table
 from evalhub.formats.text import FilePath
@@ -16,9 +17,9 @@ __all__ = ["Score", "is_metric_name", "metric_is_lower_better", "read_scores"]
 
 _METRIC = re.compile(
     r"(sentence|sacre|sp|x)?(bleu|chrf|rouge|meteor|cider|spice|comet|bert(score|f|recall|prec)"
-    r"|moverscore|metricx|gemba|bartscore|yisi|perplexity).*|ter|wer|cer|nist|lepor|sari|wmd|ppl"
+    r"|moverscore|metricx|gemba|bartscore|yisi|perplexity).*"
+    r"|(sentence|sent|corpus)?(ter|wer|cer|nist|lepor|sari|wmd|ppl)(score)?"
 )
-_LOWER_IS_BETTER = re.compile(r"h?ter|wer|cer|wmd|ppl|perplexity|metricx.*|.*(dist|distance|loss)")
 
 
 class Score(NamedTuple):
@@ -38,7 +39,7 @@ def metric_is_lower_better(name: str) -> bool:
     try:
         return not metric_class(name).higher_is_better
     except InputError:
-        return bool(_LOWER_IS_BETTER.fullmatch(plain_name(name)))
+        return measures_distance(name)
 
 
 def read_scores(path: FilePath) -> list[Score]:

@@ -40,6 +40,9 @@ def agreement(evidence: Evidence, criterion: Criterion, labels: pd.DataFrame) ->
     if criterion.level == "ordinal":
         weighted = stats.cohen_kappa(units, raters, values, weights="quadratic")
         figures["weighted_kappa"] = _figure(weighted, weights="quadratic")
+    if evidence.raters_are_votes:
+        # These compare one person with another.
+        figures = {k: v for k, v in figures.items() if k not in ("cohen_kappa", "weighted_kappa")}
     rows = evidence.all_rows(criterion)
     with_repeats = rows[rows["kind"].isin(["real", "repeat"]) & ~rows["excluded"]]
     if criterion.level == "rank":
@@ -79,7 +82,7 @@ def _figure(estimate: Any, **more: str) -> Json:
 
 def rater_pairs(evidence: Evidence, criterion: Criterion, labels: pd.DataFrame) -> Json:
     """Agreement between each two of the raters who share the most units with others."""
-    shared = labels[labels.duplicated("unit_code", keep=False)]
+    shared = labels[labels.duplicated("unit_code", keep=False) & (not evidence.raters_are_votes)]
     sizes = shared.groupby("rater_code").size().sort_values(ascending=False, kind="stable")
     shown = shared[shared["rater_code"].isin(sizes.index[:HEAT_MAP_RATERS])]
     columns = shown["unit_code"], shown["rater_code"], shown["value"]

@@ -54,7 +54,7 @@ def build_report(study: Study, progress: Progress = no_progress) -> Report:
             result["disputed"] = agreement.disputed(evidence, criterion, labels)
             competences[criterion] = competence(evidence, criterion, labels)
         result["warnings"] += criterion_warnings(evidence, criterion, result)
-    report.raters = rater_rows(evidence, competences)
+    report.raters = [] if evidence.raters_are_votes else rater_rows(evidence, competences)
     report.warnings = study_warnings(evidence, report)
     for extension in extensions():
         extension.extend(report, evidence, progress)
@@ -152,7 +152,7 @@ def _ranking(evidence: Evidence, criterion: Criterion, progress: Progress) -> Js
     }
     if not _raters_are_named(counted):
         # The file's reader has said so already, and the number of raters is not known.
-        about_their_number = rater_warnings(counted["rater_code"].nunique())
+        about_their_number = rater_warnings(counted["rater_code"].nunique()) + rater_warnings(1)
         result["warnings"] = [w for w in found.warnings if w not in about_their_number]
     if criterion.level == "rank":
         ranking.add_other_pair_scores(systems, evidence, criterion)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evalhub.criteria import Criterion
+from evalhub.formats.judgments.layouts.general import RATERS_ARE_VOTES
 from evalhub.study import Study
 
 LABEL_LEVELS = ("nominal", "text")
@@ -34,6 +35,7 @@ class Evidence:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.design = study.design
+        self.raters_are_votes = bool(study.design.options.get(RATERS_ARE_VOTES))
         self.rows = _in_canonical_order(_current(study.observations))
         self._frames: dict[tuple[str, str], pd.DataFrame] = {}
 

@@ -76,6 +76,9 @@ def _criterion_table(evidence: Evidence, criterion: Criterion) -> pd.DataFrame:
     if criterion.level in ("binary", "ordinal") and len(table):
         whole = [int(value) if float(value).is_integer() else value for value in table["value"]]
         table["value"] = pd.Series(whole, index=table.index, dtype=object)
+        if words := evidence.design.options.get("words", {}).get(criterion.name):
+            spelt = table["value"].map(lambda point: words.get(str(point), point))
+            table["value"] = spelt.where(table["method"].isin(_LABEL_METHODS), table["value"])
     return table.assign(criterion=criterion.name)
 
 
@@ -138,6 +141,10 @@ def consensus(evidence: Evidence, criterion: Criterion) -> Consensus:
         return Consensus(voted.units, voted.method, reason)
     if asked == "auto" and criterion.level in ("interval", "ordinal"):
         asked = "mean"
+    if asked == "auto" and evidence.raters_are_votes:
+        voted = _modelled(evidence, criterion, "majority")
+        reason = phrase("No column names the raters, so they cannot be weighed.")
+        return Consensus(voted.units, voted.method, reason)
     return _modelled(evidence, criterion, asked)
 
 
@@ -147,7 +154,7 @@ def _modelled(evidence: Evidence, criterion: Criterion, method: str) -> Consensu
     if method == "mean":
         gold = stats.adjusted_means(
             rows["unit_code"],
-            rows["rater_code"],
+            0 * rows["rater_code"] if evidence.raters_are_votes else rows["rater_code"],
             rows["value"],
             systems=rows["system_code"],
             known=known,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from evalhub import stats
 from evalhub.criteria import Criterion
+from evalhub.formats.judgments.layouts.general import RATERS_ARE_VOTES
 from evalhub.i18n import gettext_noop
 from evalhub.progress import Progress, no_progress
 from evalhub.report.evidence import Evidence, bounds_of, joint_codes
@@ -49,6 +50,8 @@ def rank(
 ) -> Ranking:
     """Rank systems on some rows of `Evidence.all_rows`. Only WMT's z-scores read the controls."""
     name = recipe(criterion, design)
+    if design.options.get(RATERS_ARE_VOTES):
+        rows = rows.assign(rater_code=0)
     if name == "wmt_direct_assessment":
         rows = rows[~rows["kind"].isin(["tutorial", "qualification"])]
         counted = rows["kind"].isin(["real", "repeat"])

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from evalhub.errors import InputError
+from evalhub.formats.names import bare_name, plain_name
 from evalhub.i18n import _
-from evalhub.study import OBSERVATION_COLUMNS
+from evalhub.study import METRIC_PREFIX, OBSERVATION_COLUMNS
 
 JUDGMENT_ROLES = (
     *OBSERVATION_COLUMNS,
@@ -24,6 +26,27 @@ class Choices:
     """The columns named for each role. None at all says that the file lacks this role."""
     by: list[str] = field(default_factory=list)
     several_files: bool = False
+    file_labels: dict[str, str] = field(default_factory=dict)
+    """What each of several files is called where it stands for a rater, a system or a group."""
+
+    def direction(self, *names: str) -> bool | None:
+        """Whether higher is better, if the caller has said so under one of these names."""
+        for name in names:
+            for role in ("higher", "lower"):
+                if any(is_same_name(said, name) for said in self.columns.get(role, ())):
+                    return role == "higher"
+        return None
+
+    def file_label(self, file: str) -> str:
+        return self.file_labels.get(file) or file_stem(file)
+
+
+def file_stem(file: str) -> str:
+    return Path(Path(file).name.removesuffix(".gz")).stem
+
+
+def is_same_name(said: str, name: str) -> bool:
+    return plain_name(said.removeprefix(METRIC_PREFIX)) in map(plain_name, (name, bare_name(name)))
 
 
 def as_list(names: str | Sequence[str] | None) -> list[str]:

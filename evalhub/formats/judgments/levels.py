@@ -10,6 +10,7 @@ import pandas as pd
 from evalhub.criteria import Criterion, Level
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_number, as_truth, is_no_value
+from evalhub.formats.directions import counts_faults
 from evalhub.formats.judgments import vocabulary
 from evalhub.formats.judgments.sheet import per_value
 from evalhub.formats.names import plain_name
@@ -20,7 +21,9 @@ from evalhub.protocols import load_protocol
 
 LABEL_LEVELS = ("nominal", "text")
 _WIDEST_SCALE = 10
-_POINT_WITH_WORDS = re.compile(r"([0-9]{1,3})\s*(?:[-–=:.)(（]\s*[^\W\d].*|分)", re.DOTALL)
+_POINT_WITH_WORDS = re.compile(
+    r"([0-9]{1,3})(?:\s*[-–=:.)(（]\s*[^\W\d].*|\s*[分星]|\s+[^\W\d]{2}[^0-9]*)", re.DOTALL
+)
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2},[0-9]{3}")
 _PRESENCE = {"p": 1.0, "present": 1.0, "absent": 0.0, "not present": 0.0, "n": 0.0}
 
@@ -37,25 +40,27 @@ def _binary(text: str) -> float | None:
     return _PRESENCE.get(text.lower(), as_number(text)) if truth is None else float(truth)
 
 
-def infer(name: str, values: pd.Series, has_systems: bool) -> Criterion:
-    """A criterion from its name and its values alone."""
+def infer(name: str, values: pd.Series, has_systems: bool, header: str = "") -> Criterion:
+    """A criterion from its name, its values and the header of their column alone."""
     counts = values.value_counts(sort=False)
     counts = counts[[not is_no_value(text) for text in counts.index]]
     parsed = np.array([_number(text) for text in counts.index], dtype=float)
-    higher = not vocabulary.is_lower_better(name)
+    higher = not (counts_faults(name) or counts_faults(header))
     if has_systems and len(counts) and all(_binary(text) in (0, 1) for text in counts.index):
         return Criterion(name, "binary", higher, 0, 1)
     if counts[~np.isnan(parsed)].sum() * 2 <= counts.sum():
         return Criterion(name, "nominal")
     low, high = float(np.nanmin(parsed)), float(np.nanmax(parsed))
     is_whole = bool(np.nansum(parsed % 1) == 0)
-    if has_systems and vocabulary.is_rank_name(name):
+    if has_systems and any(map(vocabulary.is_rank_name, (name, header))):
         return Criterion(name, "rank", False, 1)
     is_class = len(counts) <= 2 or (vocabulary.is_label_name(name) and len(counts) <= 20)
     if is_whole and is_class and not has_systems:
         return Criterion(name, "nominal")
     if low < 0 and high <= 0:
         return Criterion(name, "interval", maximum=0)  # A negated penalty: higher is better.
+    if "mqm" in plain_name(name) and high <= 100 and np.nanmedian(parsed.repeat(counts)) > 50:
+        higher = True  # No penalty, but the quality score that is made from it.
     if is_whole and high - low <= _WIDEST_SCALE and high <= _WIDEST_SCALE:
         return Criterion(name, "ordinal", higher)
     return Criterion(name, "interval", higher)
@@ -147,14 +152,15 @@ def _check_range(rows: pd.DataFrame, values: pd.Series, criterion: Criterion) ->
 
 def stray_value(rows: pd.DataFrame, criterion: Criterion) -> list[str]:
     """A warning for a slip such as 44, or a code for a gap such as 99, on a scale of 1 to 5."""
-    if (
-        criterion.level != "interval" or not criterion.higher_is_better
-    ):  # Penalties have long tails.
+    if criterion.level not in ("interval", "ordinal"):
         return []
     values = rows["value"].astype(float)
+    strays = _gap_codes(values)
     low, high = values.quantile([0.05, 0.95])
-    strays = (values - values.clip(low, high)).abs() > 3 * (high - low)
-    if high <= max(low, 0) or not strays.any():
+    # Penalties have long tails.
+    if criterion.level == "interval" and criterion.higher_is_better and high > max(low, 0):
+        strays |= (values - values.clip(low, high)).abs() > 3 * (high - low)
+    if not strays.any():
         return []
     row = rows.loc[strays.idxmax()]
     message = gettext_noop(
@@ -163,6 +169,15 @@ def stray_value(rows: pd.DataFrame, criterion: Criterion) -> list[str]:
     )
     place = {"file": Path(row["_file"]).name, "line": int(row["_line"])}
     return [phrase(message, name=criterion.name, value=f"{row['value']:g}", **place)]
+
+
+def _gap_codes(values: pd.Series) -> pd.Series:
+    """The usual codes for no answer, where they stand apart from a scale, however often."""
+    is_code = values.isin([-1, -9, -99, -999, 99, 999, 9999])
+    others = values[~is_code]
+    # -1, 0 and 1 are a scale of their own.
+    below = (values < 0) & (others.min() >= 0) & (others.max() > 2)
+    return is_code & (below | (values > 5 * others.abs().max()))
 
 
 def _error(rows: pd.DataFrame, row: int, message: str) -> InputError:

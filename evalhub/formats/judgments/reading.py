@@ -3,14 +3,23 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
+from os.path import abspath, commonpath, relpath
 from typing import Any
 
 import pandas as pd
 
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_text
-from evalhub.formats.judgments.choices import Choices, Columns, as_list, columns_by_role
+from evalhub.formats.judgments.choices import (
+    Choices,
+    Columns,
+    as_list,
+    columns_by_role,
+    file_stem,
+    is_same_name,
+)
 from evalhub.formats.judgments.companions import Companions, scores_of_pair
+from evalhub.formats.judgments.criteria import no_judgments, settle_criteria
 from evalhub.formats.judgments.layouts import (
     appraise,
     comparisons,
@@ -23,9 +32,9 @@ from evalhub.formats.judgments.layouts import (
     pearmut,
     wmt,
 )
-from evalhub.formats.judgments.roles import FILE, file_label
+from evalhub.formats.judgments.roles import FILE
 from evalhub.formats.judgments.sheet import Found, Sheet, joined, per_value
-from evalhub.formats.judgments.studies import build_study, check_ids, no_judgments, settle_criteria
+from evalhub.formats.judgments.studies import build_study, check_ids
 from evalhub.formats.names import plain_name
 from evalhub.formats.scores import read_scores
 from evalhub.formats.table import Table, read_table, table_of
@@ -86,7 +95,20 @@ def read_judgments(
         pair = group["pair"].iloc[0] if "pair" in group else ""
         own_scores = scores_of_pair(companions.scores, pair)
         studies[name] = build_study(group, design, own_scores, choices, not found.design)
+    _check_directions(choices, found, studies)
     return studies
+
+
+def _check_directions(choices: Choices, found: Found, studies: dict[str, Study]) -> None:
+    """A misspelt `lower=NAME` would leave the ranking upside down."""
+    names = [one.name for s in studies.values() for one in (*s.design.criteria, *s.metrics)]
+    known = [*names, *found.headers, *found.headers.values()]
+    for role in ("lower", "higher"):
+        for said in choices.columns.get(role, ()):
+            if not any(is_same_name(said, name) for name in known):
+                message = _("--column %(flag)s: Name a criterion or a metric, one of: %(names)s.")
+                listed = ", ".join(dict.fromkeys(names))
+                raise InputError(message % {"flag": f"{role}={said}", "names": listed})
 
 
 def find_layout(table: Table, choices: Choices, progress: Progress = no_progress) -> Found:
@@ -119,6 +141,11 @@ def _found_in(
     tables = (read_table(path) for path in given if not companions.take_file(path))
     judged = [table for table in tables if not companions.take_table(table)]
     choices.several_files = len(judged) > 1
+    files = {table.file for table in judged}
+    if len(set(map(file_stem, files))) < len(files):
+        # As in ana/ratings.csv and bo/ratings.csv, which are not one rater.
+        shared = commonpath(list(map(abspath, files)))
+        choices.file_labels = {file: relpath(file, shared).replace("\\", "/") for file in files}
     for table in judged:
         found = find_layout(table, choices, progress)
         found.warnings += table.notes
@@ -154,6 +181,8 @@ def _merged(files: Iterator[Found], choices: Choices) -> tuple[Found, pd.DataFra
     first, frames = None, []
     for found in files:
         frames.append(_placed_rows(found, choices))
+        if first:
+            _spell_criteria_alike(frames[-1], found, first)
         # Only the rows are needed from here on, and a large sheet should not outlive them.
         found.sheet.release()
         found.rows = pd.DataFrame()
@@ -163,6 +192,7 @@ def _merged(files: Iterator[Found], choices: Choices) -> tuple[Found, pd.DataFra
         for name in ("tags", "notes", "warnings"):
             setattr(first, name, list(dict.fromkeys(getattr(first, name) + getattr(found, name))))
         first.criteria = found.criteria | first.criteria
+        first.headers = found.headers | first.headers
     if first is None:
         raise no_judgments(None)
     rows = pd.concat(frames, ignore_index=True)
@@ -170,6 +200,15 @@ def _merged(files: Iterator[Found], choices: Choices) -> tuple[Found, pd.DataFra
         if rows[name].dtype != object or rows[name].hasnans:
             rows[name] = rows[name].astype(object).fillna("")
     return first, rows
+
+
+def _spell_criteria_alike(rows: pd.DataFrame, found: Found, first: Found) -> None:
+    """One file's column `Score` is another's `score`."""
+    earlier = {plain_name(name): name for name in first.headers if name not in found.headers}
+    same = {name: earlier[key] for name in found.headers if (key := plain_name(name)) in earlier}
+    if same:
+        rows["criterion"] = per_value(rows["criterion"], lambda name: same.get(name, name))
+        found.headers = {same.get(name, name): header for name, header in found.headers.items()}
 
 
 def _placed_rows(found: Found, choices: Choices) -> pd.DataFrame:
@@ -187,17 +226,20 @@ def _placed_rows(found: Found, choices: Choices) -> pd.DataFrame:
     else:
         roles = {"source_language", "language"} - set(found.tags)
         rows = rows.rename(columns={role: f"_{role}" for role in roles})
-    groups = {f"{_GROUP}{n}": _group_values(name, rows, sheet) for n, name in enumerate(choices.by)}
+    groups = {
+        f"{_GROUP}{n}": _group_values(name, rows, sheet, choices)
+        for n, name in enumerate(choices.by)
+    }
     return rows.assign(**groups)
 
 
-def _group_values(name: str, rows: pd.DataFrame, sheet: Sheet) -> Any:
+def _group_values(name: str, rows: pd.DataFrame, sheet: Sheet, choices: Choices) -> Any:
     own_name = next((column for column in rows if plain_name(column) == plain_name(name)), None)
     column = sheet.named(name)
     if own_name and (not column or own_name in ("system", "document")):
         return rows[own_name].to_numpy()
     if name == FILE and not column:
-        return file_label(sheet.file)
+        return choices.file_label(sheet.file)
     return sheet[column or sheet.table.column(name)].to_numpy()[rows.index]
 
 

@@ -1,8 +1,8 @@
 """Which column of a table plays which role."""
 
 import re
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -25,11 +25,18 @@ _BY_NAME = (
 _VERBATIM = ("text", "source")
 _NOT_COPIED = ("value", "tag", "metric", "reference", "model_a", "model_b", "winner")
 _MOST_TAG_VALUES = 50
-_ABOUT_LANGUAGES = re.compile("lang|pair|direction|sprach|语")
+_ABOUT_LANGUAGES = re.compile("lang|locale|pair|direction|sprach|语")
+_LANGUAGE_COLUMNS = ("lang", "language", "locale", "sprache", "zielsprache", "语言", "语种")
+_LANGUAGE = re.compile(r"[a-z]{2,3}([_-][a-z]{2,4})?", re.IGNORECASE)
+_ANY_PAIR = re.compile(
+    rf"{LANGUAGE_PAIR.pattern}|[A-Za-z]{{2,3}}\s?(->|[-–_→>/2])\s?[A-Za-z]{{2,3}}"
+    r"|[A-Z][a-z]+\s?(->|[-–→>]|to)\s?[A-Z][a-z]+|[中英德法日韩俄汉][译到→-]?[中英德法日韩俄汉]"
+)
+_MAY_HOLD_CRITERIA = ("question", "question_id", "metric", "measure", "attribute", "task", "问题")
 
 
-def file_label(file: str) -> str:
-    return Path(Path(file).name.removesuffix(".gz")).stem
+def _names_a_criterion(text: str) -> bool:
+    return len(text) <= 30 and len(text.split()) <= 2 and vocabulary.is_criterion_name(text)
 
 
 class Roles:
@@ -39,6 +46,7 @@ class Roles:
         self, sheet: Sheet, choices: Choices, known: Mapping[str, list[str]] | None = None
     ) -> None:
         self.sheet = sheet
+        self.file_label = choices.file_label(sheet.file)
         self.chosen = {
             role: [self._column(name) for name in names]
             for role, names in choices.columns.items()
@@ -48,6 +56,8 @@ class Roles:
         for role, names in (known or {}).items():
             self.columns.setdefault(role, [name for name in names if name not in self.taken])
         self.grouping = [name for name in map(sheet.named, choices.by) if name]
+        for role, column in self._told_by_their_cells().items():
+            self.columns.setdefault(role, [column])
         for role in _BY_NAME:
             if role not in self.columns:
                 column = sheet.table.find(role, self.taken)
@@ -63,6 +73,26 @@ class Roles:
             return FILE
         exact = name if name in self.sheet.columns else None
         return exact or self.sheet.named(name) or self.sheet.table.column(name)
+
+    def _told_by_their_cells(self) -> dict[str, str]:
+        """`src` and `tgt` may hold languages rather than texts, and `question` the criteria."""
+        sheet, found = self.sheet, {}
+
+        def holding(test: Callable[[str], Any], *names: str) -> Iterator[str]:
+            for column in filter(None, map(sheet.named, names)):
+                values = sheet.answers(column).index
+                if column not in self.taken and len(values) and all(map(test, values)):
+                    yield column
+
+        source = next(holding(_LANGUAGE.fullmatch, "src", "source"), None)
+        target = next(holding(_LANGUAGE.fullmatch, "tgt", "trg", "target"), None)
+        if source and target and "pair" not in self.columns:
+            found |= {"source_language": source, "language": target}
+        if not sheet.table.find("criterion"):
+            for column in holding(_names_a_criterion, *_MAY_HOLD_CRITERIA):
+                if len(sheet.answers(column)) > 1:
+                    found.setdefault("criterion", column)
+        return found
 
     def _fits(self, role: str, column: str) -> bool:
         """A usual name is not enough where it is also an ordinary word."""
@@ -90,7 +120,13 @@ class Roles:
     def _holds_pairs(self, column: str) -> bool:
         if not _ABOUT_LANGUAGES.search(plain_name(column)):
             return False
-        return all(map(LANGUAGE_PAIR.fullmatch, self.sheet.answers(column).index))
+        sheet = self.sheet
+        if all(map(_ANY_PAIR.fullmatch, sheet.answers(column).index)):
+            return True
+        # Languages that share their items' ids would pass for several raters of one output.
+        items = [name for name in self["item"] if name in sheet.columns]
+        is_language = plain_name(column) in _LANGUAGE_COLUMNS and bool(items)
+        return is_language and sheet.frame.groupby(items)[column].nunique().median() > 1
 
     def __getitem__(self, role: str) -> list[str]:
         return self.columns.get(role, [])
@@ -114,8 +150,7 @@ class Roles:
         if role in _VERBATIM:
             return sheet.frame[self[role][0]]
         parts = {
-            name: sheet[name] if name in sheet.columns else file_label(sheet.file)
-            for name in self[role]
+            name: sheet[name] if name in sheet.columns else self.file_label for name in self[role]
         }
         return joined(pd.DataFrame(parts, index=sheet.frame.index, dtype=object), self[role])
 

@@ -178,6 +178,8 @@ class Found:
     """Our own export carries it whole."""
     roles: dict[str, list[str]] = field(default_factory=dict)
     """The columns that were read, where a caller may choose others."""
+    headers: dict[str, str] = field(default_factory=dict)
+    """Of the column that holds each criterion's values. It may say which way is better."""
 
 
 def text_frame(columns: Mapping[str, Any]) -> pd.DataFrame:

@@ -2,12 +2,15 @@
 
 import re
 
+from evalhub.formats.directions import words_of
 from evalhub.formats.names import bare_name, plain_name
 from evalhub.study import KINDS
 
 _KINDS = {
     **{plain_name(kind): kind for kind in KINDS},
-    **dict.fromkeys(["", "tgt", "system"], "real"),
+    **dict.fromkeys(["", "tgt", "system", "normal", "regular", "main", "experimental"], "real"),
+    **dict.fromkeys(["attentioncheck", "catch"], "attention"),
+    **dict.fromkeys(["practice", "warmup"], "tutorial"),
     **dict.fromkeys(["chk", "rep"], "repeat"),
     **dict.fromkeys(["bad", "badref", "degraded"], "bad_reference"),
     "ref": "reference",
@@ -18,10 +21,6 @@ _CRITERIA = re.compile(
     r"|sensible|specific|correctness|coverage|concise|clarity|redundan|responsiv|intelligib"
     r"|fidelity|humanness|understandab|grounded|appropriate|creativ|^(style|focus|structure|esa"
     r"|mqm|hter|da)$|流畅|流利|忠实|充分|准确|连贯|相关|质量|flüssig|adäquat|qualität|genauigkeit"
-)
-_LOWER_IS_BETTER = re.compile(
-    r"robotic|repetitive(ness)?|repetition|redundancy|toxicity|hallucinations?|h?ter|penalty"
-    r"|.*mqm.*|.*errors?(count|rate)?|readingtime|editdistance|错误数"
 )
 _LABELS = re.compile(r"label|answer|class|category|标签|类别|答案|kategorie|klasse")
 _RANKS = re.compile(r"rank|ranking|排名|rang|platz")
@@ -54,16 +53,15 @@ def is_criterion_name(name: str) -> bool:
     return bool(_CRITERIA.search(_plain(name))) or name.startswith("human.")
 
 
-def is_lower_better(name: str) -> bool:
-    return bool(_LOWER_IS_BETTER.fullmatch(_plain(name)))
-
-
 def is_label_name(name: str) -> bool:
     return bool(_LABELS.fullmatch(_plain(name)))
 
 
 def is_rank_name(name: str) -> bool:
-    return bool(_RANKS.fullmatch(_plain(name)))
+    """`rank`, `fluency_rank` or `rank_overall`."""
+    first, *rest = words_of(name) or [""]
+    leads = _RANKS.fullmatch(first) and all(map(is_criterion_name, rest))
+    return bool(leads or _RANKS.fullmatch([first, *rest][-1])) or _plain(name).endswith("排名")
 
 
 def is_bookkeeping(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Comparisons as `model_a, model_b, winner`, and WMT's relative rankings."""
 
 import re
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -19,7 +20,7 @@ from evalhub.formats.judgments.sheet import (
     stacked,
 )
 from evalhub.formats.names import USUAL_NAMES, bare_name, plain_name
-from evalhub.i18n import _
+from evalhub.i18n import _, gettext_noop
 from evalhub.phrases import phrase
 
 _FIRST, _SECOND, _WINNER = (USUAL_NAMES[role] for role in ("model_a", "model_b", "winner"))
@@ -27,8 +28,15 @@ _SIDES = {
     **dict.fromkeys([*_FIRST, "a", "first", "x"], "a"),
     **dict.fromkeys([*_SECOND, "b", "second", "y"], "b"),
     **dict.fromkeys(["tie", "tiebothbad", "bothbad", "bothgood", "draw", "equal", "same"], "tie"),
+    **dict.fromkeys(["nopreference", "equallygood", "equallybad", "一样好", "差不多"], "tie"),
     **dict.fromkeys(["both", "neither", "平局", "unentschieden"], "tie"),
 }
+_SIGNS = {
+    **dict.fromkeys(["A>B", "A>>B", "B<A"], "a"),
+    **dict.fromkeys(["B>A", "B>>A", "A<B"], "b"),
+    **dict.fromkeys(["=", "==", "A=B"], "tie"),
+}
+_IS_BETTER = re.compile(r"((is)?(much|slightly)?better|wins|更好)$")
 _RANKS = {"a": ("1", "2"), "b": ("2", "1"), "tie": ("1", "1")}
 
 
@@ -71,7 +79,38 @@ def read_pairs(sheet: Sheet, choices: Choices) -> Found | None:
     if same := int((first == second).sum()):
         notes.append(phrase("Comparisons of a system with itself left out: %(n)s.", n=same))
     layout = phrase("comparisons of two systems")
-    return Found(sheet, rows, layout, "pairwise", criteria, tags, notes, roles=roles.columns)
+    warnings = list(_doubts(roles, first, second))
+    return Found(
+        sheet, rows, layout, "pairwise", criteria, tags, notes, warnings, roles=roles.columns
+    )
+
+
+def _doubts(roles: Roles, first: pd.Series, second: pd.Series) -> Iterator[str]:
+    """Winners that could be read in another way."""
+    for column in roles.chosen.get("value") or roles["winner"] or roles["value"]:
+        winner = roles.sheet[column]
+        words = set(winner.unique())
+        sides = {word for word in words if _SIDES.get(plain_name(word)) in ("a", "b")}
+        swapped = per_value(first, lambda name: _SIDES.get(plain_name(name)) == "b", bool)
+        by_name = (winner == first) | (winner == second)
+        if sides and swapped.any() and by_name[winner.isin(sides)].all():
+            message = gettext_noop(
+                "The winners in %(column)s were read as names of systems. If they are sides, "
+                "write model_a and model_b."
+            )
+            yield phrase(message, column=column)
+        if {"0", "2"} <= words and not by_name.any():
+            message = gettext_noop(
+                "In %(column)s, 1 was read as the first system, 2 as the second and 0 as a tie. "
+                "If they mean otherwise, write model_a, model_b and tie."
+            )
+            yield phrase(message, column=column)
+        if nobody := sum(int((winner == word).sum()) for word in words if word.lower() == "none"):
+            message = gettext_noop(
+                "Comparisons whose winner is “none” were left out: %(n)s. If they are ties, "
+                "write tie."
+            )
+            yield phrase(message, n=nobody)
 
 
 def _outcomes(roles: Roles, first: pd.Series, second: pd.Series) -> dict[str, pd.Series]:
@@ -91,12 +130,14 @@ def _outcomes(roles: Roles, first: pd.Series, second: pd.Series) -> dict[str, pd
 
 def _sides(sheet: Sheet, column: str, first: pd.Series, second: pd.Series) -> pd.Series:
     winner = sheet[column]
-    words = _SIDES | {"": "tie"}  # `=` has no letters.
-    if "2" in set(winner):
-        words |= {"1": "a", "2": "b", "0": "tie"}
-    side = per_value(
-        winner, lambda word: None if is_no_value(word) else words.get(plain_name(word))
-    )
+    # Signs count, so these are matched as written: -1 is not 1, and `?` is no tie.
+    signs = _SIGNS | ({"1": "a", "2": "b", "0": "tie"} if "2" in set(winner) else {})
+
+    def side_of(word: str) -> str | None:
+        named = _SIDES.get(_IS_BETTER.sub("", plain_name(word))) if word[:1].isalpha() else None
+        return signs.get(word.replace(" ", "").upper(), named)
+
+    side = per_value(winner, side_of)
     by_name = (winner == first) | (winner == second)
     # Systems may be called A and B, and so may the sides. Names win only if they explain all.
     if not (side.isin(["a", "b"]) & ~by_name).any():

@@ -12,14 +12,22 @@ from evalhub.formats.items.material import structured
 from evalhub.formats.judgments import vocabulary
 from evalhub.formats.judgments.choices import Choices
 from evalhub.formats.judgments.roles import FILE, Roles
+from evalhub.formats.judgments.scales import points_of
 from evalhub.formats.judgments.sheet import Found, Sheet, joined, numbers, per_value, stacked
 from evalhub.formats.names import bare_name, plain_name
 from evalhub.i18n import _, gettext_noop
 from evalhub.phrases import phrase
 
 UNKNOWN_RATER = "unknown"
+RATERS_ARE_VOTES = "raters_are_votes"
+"""The design's option that says that `rater` only numbers each output's votes."""
 _ANONYMOUS = gettext_noop("No column names the raters. Figures for single raters describe nobody.")
 _ID = re.compile(r"[!-~]+")
+_ROW_NUMBERS = ("id", "uid", "idx", "index", "no", "nr", "number", "nummer", "序号", "编号")
+_UNIT = re.compile(
+    r"(sentence|sent|story|article|passage|paragraph|post|tweet|query|topic|context|case|stimulus"
+    r"|example|sample|instance|image|video|utterance|problem)(id|idx|index|no|number)?"
+)
 
 
 @dataclass
@@ -46,8 +54,11 @@ def read(sheet: Sheet, choices: Choices, known: Mapping[str, list[str]] | None =
     _complete_items(rows, roles, found, wide=bool(in_headers - {"criterion"}))
     _check_repeats(rows, roles)
     found.tags = roles.add_tags(rows)
+    _warn_of_controls(rows, roles, found)
     _mark_degraded_system(rows, found)
-    found.rows = stacked(_judgments(rows, sheet, column) for column in values)
+    judged = {column.name: _judgments(rows, sheet, column) for column in values}
+    found.headers = {name: header for header in judged for name in set(judged[header]["criterion"])}
+    found.rows = stacked(judged.values())
     if "rater" not in found.rows:
         _name_raters(found, roles)
     if unread := [name for name in _scales(roles) if name not in found.tags]:
@@ -63,11 +74,15 @@ def read(sheet: Sheet, choices: Choices, known: Mapping[str, list[str]] | None =
 def _find_stand_ins(roles: Roles, found: Found) -> None:
     """Columns that can tell items or raters apart, where none is named for that."""
     sheet, columns = roles.sheet, roles.columns
-    assignment = sheet.named("assignment", "assignment_id", "hit_id")
-    if "rater" not in columns and assignment and assignment in roles.free:
+    assignment = sheet.named("assignment", "assignment_id", "hit_id") or ""
+    if "rater" not in columns and assignment in roles.free and _one_vote_each(roles, assignment):
         columns["rater"] = [assignment]
         found.warnings.append(phrase(_ANONYMOUS))
+        # 0, 1 and 2 only count an output's votes. A real assignment is one person's work.
+        counts = numbers(sheet.answers(assignment).index.to_series())
+        found.options[RATERS_ARE_VOTES] = bool((counts <= len(counts)).all())
     if "item" in columns:
+        _look_past_row_numbers(roles)
         return
     first = sheet.columns[0]
     if (task := sheet.named("task", "task_id")) and not sheet.named("position"):
@@ -84,6 +99,31 @@ def _find_stand_ins(roles: Roles, found: Found) -> None:
         columns["item"] = [assignment]
     elif first in sheet.table.unnamed and not roles["rater"] and not roles["system"]:
         columns["item"] = [first]
+
+
+def _one_vote_each(roles: Roles, column: str) -> bool:
+    """A HIT that several people did cannot stand for one rater."""
+    if plain_name(column) != "hitid":
+        return True
+    keys = [name for role in ("item", "system", "criterion", "part") for name in roles[role]]
+    own = [name for name in keys if name in roles.sheet.columns]
+    return not roles["item"] or bool(roles.sheet.frame.duplicated([column, *own]).mean() < 0.3)
+
+
+def _look_past_row_numbers(roles: Roles) -> None:
+    """Beside an `id` that numbers the rows, a column such as `story_id` names the items."""
+    sheet = roles.sheet
+    if "item" in roles.chosen or not roles["rater"] or len(roles["item"]) != 1:
+        return
+    if plain_name(roles["item"][0]) not in _ROW_NUMBERS or not sheet[roles["item"][0]].is_unique:
+        return
+    identity = ("system", "rater", "criterion", "part", "pair", "language")
+    keys = [name for role in identity for name in roles[role] if name in sheet.columns]
+    named = [name for name in roles.free if _UNIT.fullmatch(plain_name(name))]
+    for name in (*named, *roles["document"]):
+        if not sheet[name].is_unique and not sheet.frame.duplicated([name, *keys]).any():
+            roles.columns["item"] = [name]
+            return
 
 
 def _value_columns(roles: Roles, found: Found) -> list[ValueColumn]:
@@ -119,7 +159,16 @@ def _scales(roles: Roles) -> list[str]:
     """The columns without a role that could hold ratings."""
     sheet = roles.sheet
     free = (name for name in roles.free if not vocabulary.is_bookkeeping(name))
-    return [name for name in free if sheet.is_numeric(name) or _is_yes_or_no(sheet, name)]
+    return [
+        name
+        for name in free
+        if sheet.is_numeric(name) or _is_yes_or_no(sheet, name) or _is_scale_in_words(sheet, name)
+    ]
+
+
+def _is_scale_in_words(sheet: Sheet, name: str) -> bool:
+    """The name must fit too: a column `difficulty` of low and high describes the items."""
+    return vocabulary.is_criterion_name(name) and bool(points_of(sheet.answers(name).index))
 
 
 def _criteria(names: list[str]) -> list[ValueColumn]:
@@ -246,6 +295,27 @@ def _tell_texts_apart(rows: pd.DataFrame) -> None:
     rows.loc[later, "item"] += " (" + number[later].astype(int).astype(str).astype(object) + ")"
 
 
+def _warn_of_controls(rows: pd.DataFrame, roles: Roles, found: Found) -> None:
+    """Say so where a system is left out as a control, or where controls may count as real."""
+    if "kind" in rows and "system" in rows and "kind" not in roles.chosen:
+        real = set(rows.loc[rows["kind"] == "real", "system"].unique())
+        if left := set(rows.loc[rows["kind"] == "reference", "system"].unique()) - real - {""}:
+            message = gettext_noop(
+                "The column %(column)s marks %(systems)s as a control, so it is not ranked. To "
+                "rank every row, add --column kind= with no name."
+            )
+            systems = ", ".join(sorted(left)[:5])
+            found.warnings.append(phrase(message, column=roles["kind"][0], systems=systems))
+    elif "kind" not in roles.columns and (column := roles.sheet.table.find("kind", roles.taken)):
+        kinds = set(map(vocabulary.kind_of, roles.sheet.answers(column).index))
+        if kinds & {"attention", "bad_reference", "tutorial", "qualification", "gold"}:
+            message = gettext_noop(
+                "The column %(column)s seems to mark controls, but every row was counted. To "
+                "leave controls out, write real in it for the other rows."
+            )
+            found.warnings.append(phrase(message, column=column))
+
+
 def _mark_degraded_system(rows: pd.DataFrame, found: Found) -> None:
     if "system" not in rows or "kind" in rows:
         return
@@ -290,6 +360,7 @@ def _name_raters(found: Found, roles: Roles) -> None:
         )
     elif "rater" in roles.chosen or not roles.free:
         found.rows = rows.assign(rater=_vote_numbers(rows, keys))
+        found.options[RATERS_ARE_VOTES] = True
         message = _ANONYMOUS
     else:
         raise roles.sheet.unclear("rater")

@@ -38,6 +38,8 @@ def read(sheet: Sheet, choices: Choices) -> Found | None:
         batch["excluded"] = rejected.map({True: "true", False: "false"})
     if seconds := sheet.named("WorkTimeInSeconds"):
         batch["seconds"] = sheet[seconds]
+    if submitted := sheet.named("SubmitTime"):
+        batch["time"] = sheet[submitted]
     for name in choices.by:
         if column := sheet.named(name):
             batch[column] = sheet[column]
