@@ -41,7 +41,7 @@ def assumptions_from(study: Study, criterion: str | None = None) -> Assumptions:
         raise InputError(
             _("The pilot is too small or too uniform to measure its noise. Collect more of it.")
         )
-    variances, warnings = _completed(fitted, rows["system"].nunique() > 1)
+    variances, warnings = _completed(fitted, rows, compared)
     raters = rows["rater_code"].nunique()
     if len(rows) < _SMALL_PILOT or raters < FEW_RATERS:
         warnings.append(_("The pilot has few judgments or few raters, so this plan is rough."))
@@ -50,6 +50,9 @@ def assumptions_from(study: Study, criterion: str | None = None) -> Assumptions:
     documents = (
         rows["document"].nunique() if "document_system" in fitted and "document" in rows else 0
     )
+    if not compared and (rows["part"] != "").any():
+        parts = rows["unit_code"].nunique() / rows["output_code"].nunique()
+        variances = _over_parts(variances, parts, has_documents=documents > 1)
     return Assumptions(
         chosen,
         variances,
@@ -84,15 +87,35 @@ def _pair_variances(rows: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _completed(fitted: dict[str, float], several_systems: bool) -> tuple[Variances, list[str]]:
+def _over_parts(variances: Variances, parts: float, has_documents: bool) -> Variances:
+    """The model was fitted to turns or content units, but a plan counts whole outputs."""
+    # Without documents, the model's documents are the items.
+    own = 0.0 if has_documents else variances.document_system
+    return Variances(
+        own + variances.output / parts,
+        variances.rater_system,
+        variances.residual / parts,
+        variances.document_system - own,
+    )
+
+
+def _completed(
+    fitted: dict[str, float], rows: pd.DataFrame, compared: bool
+) -> tuple[Variances, list[str]]:
     """Fill in the terms that the pilot's design cannot separate."""
     warnings, residual = [], fitted["residual"]
     output = fitted.get("output")
-    if output is None and not several_systems and "item" in fitted:
+    if output is None and "item" in fitted and rows.groupby("item")["system"].nunique().max() == 1:
         output = fitted["item"]
-        warnings.append(_("With one system, the pilot cannot show what sharing items saves."))
+        warnings.append(
+            _("With one system, the pilot cannot show what sharing items saves.")
+            if rows["system"].nunique() == 1
+            else _("The pilot's systems share no items, so it cannot show what sharing them saves.")
+        )
     elif output is None:
-        output = residual = residual / 2
+        residual /= 2
+        # A comparison's outcome holds the effects of two outputs.
+        output = residual / 2 if compared else residual
         warnings.append(
             _(
                 "No output of the pilot was judged twice, so half of its noise is put down to the "
