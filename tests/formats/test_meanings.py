@@ -63,6 +63,11 @@ def test_words_stay_labels_when_asked_and_keep_their_spelling_as_gold(table):
     assert [one.level for one in read(wide).design.criteria] == ["ordinal", "ordinal"]
 
 
+def test_labels_that_begin_with_a_number_are_no_scale(table):
+    study = read(table.assign(score=["2 cats", "2 dogs", "no pets"] * 16))
+    assert study.design.criteria[0].level == "nominal"
+
+
 def test_words_of_no_known_order_say_how_to_rank(table):
     words = dict(enumerate(["Bad", "OK", "Fair", "Good", "Good"], 1))
     study = read(table.assign(score=table["score"].map(words)))

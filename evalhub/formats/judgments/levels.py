@@ -21,9 +21,7 @@ from evalhub.protocols import load_protocol
 
 LABEL_LEVELS = ("nominal", "text")
 _WIDEST_SCALE = 10
-_POINT_WITH_WORDS = re.compile(
-    r"([0-9]{1,3})(?:\s*[-–=:.)(（]\s*[^\W\d].*|\s*[分星]|\s+[^\W\d]{2}[^0-9]*)", re.DOTALL
-)
+_POINT_WITH_WORDS = re.compile(r"([0-9]{1,3})\s*(?:[-–=:.)(（]\s*[^\W\d].*|分)", re.DOTALL)
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2},[0-9]{3}")
 _PRESENCE = {"p": 1.0, "present": 1.0, "absent": 0.0, "not present": 0.0, "n": 0.0}
 

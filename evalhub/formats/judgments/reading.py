@@ -101,7 +101,8 @@ def read_judgments(
 
 def _check_directions(choices: Choices, found: Found, studies: dict[str, Study]) -> None:
     """A misspelt `lower=NAME` would leave the ranking upside down."""
-    names = [one.name for s in studies.values() for one in (*s.design.criteria, *s.metrics)]
+    names = [one.name for study in studies.values() for one in study.design.criteria]
+    names += [one.name for study in studies.values() for one in study.metrics]
     known = [*names, *found.headers, *found.headers.values()]
     for role in ("lower", "higher"):
         for said in choices.columns.get(role, ()):

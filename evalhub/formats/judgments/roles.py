@@ -56,8 +56,8 @@ class Roles:
         for role, names in (known or {}).items():
             self.columns.setdefault(role, [name for name in names if name not in self.taken])
         self.grouping = [name for name in map(sheet.named, choices.by) if name]
-        for role, column in self._told_by_their_cells().items():
-            self.columns.setdefault(role, [column])
+        for role, name in self._told_by_their_cells().items():
+            self.columns.setdefault(role, [name])
         for role in _BY_NAME:
             if role not in self.columns:
                 column = sheet.table.find(role, self.taken)
@@ -76,7 +76,8 @@ class Roles:
 
     def _told_by_their_cells(self) -> dict[str, str]:
         """`src` and `tgt` may hold languages rather than texts, and `question` the criteria."""
-        sheet, found = self.sheet, {}
+        sheet = self.sheet
+        found: dict[str, str] = {}
 
         def holding(test: Callable[[str], Any], *names: str) -> Iterator[str]:
             for column in filter(None, map(sheet.named, names)):

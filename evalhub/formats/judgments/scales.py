@@ -68,6 +68,7 @@ _POINTS = [
 _MOST_ANSWERS = 200
 _NO_ANSWER = ("notapplicable", "不适用")
 _OUT_OF = re.compile(r"([0-9]{1,3})\s*/\s*([0-9]{1,3})")
+_POINT_THEN_WORDS = re.compile(r"([0-9]{1,2})(?:\s+[^\W\d]{2}[^0-9]*|星)?")
 _WORDS_THEN_POINT = re.compile(r"[^\W\d][^0-9]*[(（]([0-9]{1,2})[)）]")
 
 
@@ -89,9 +90,12 @@ def _is_gap(text: str) -> bool:
 
 
 def _numbered(answers: list[str]) -> dict[str, int]:
-    """`Good (4)`, or `4/5` where all are out of the same number."""
+    """`Good (4)`, `5 Very good`, or `4/5` where all are out of the same number."""
     for form in (_WORDS_THEN_POINT, _OUT_OF):
         matches = [match for text in answers if (match := form.fullmatch(text))]
         if len(matches) == len(answers) and len({match.groups()[1:] for match in matches}) == 1:
             return {match[0]: int(match[1]) for match in matches}
-    return {}
+    points = {m[0]: int(m[1]) for text in answers if (m := _POINT_THEN_WORDS.fullmatch(text))}
+    # `2 cats` and `2 dogs` are labels, and bare numbers need no reading.
+    is_scale = len(set(points.values())) == len(answers) and not all(map(str.isdigit, answers))
+    return points if is_scale else {}
