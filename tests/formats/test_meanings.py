@@ -1,10 +1,13 @@
 """Files whose figures would be wrong, without a sign of it, if their words were misread."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 from evalhub import analyze
 from evalhub.errors import InputError
+from evalhub.formats.export import write_judgments
 from evalhub.formats.judgments import read_judgments
 from evalhub.formats.judgments.times import iso_times
 from evalhub.formats.scores import metric_is_lower_better
@@ -265,3 +268,12 @@ def test_times(text):
 @pytest.mark.parametrize("texts", [["01/02/2024", "02/01/2024"], ["12", "35"], ["soon"], [""]])
 def test_unclear_times_are_not_guessed(texts):
     assert set(iso_times(pd.Series(texts))) == {""}
+
+
+def test_an_export_keeps_the_direction_of_its_metrics(table, write):
+    study = read(table)
+    design = replace(study.design, options={"metric_directions": {"qe": False}})
+    rows = study.observations.assign(**{f"metric:{name}": 0.5 for name in ("ter", "qe", "chrf")})
+    export = b"".join(write_judgments(rows.to_dict("records"), list(rows), design))
+    found = {one.name: one.higher_is_better for one in read(write("j.csv", export)).metrics}
+    assert found == {"ter": False, "qe": False, "chrf": True}
