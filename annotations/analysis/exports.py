@@ -3,9 +3,10 @@
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from annotations.analysis.observations import Row, observation_rows
-from annotations.analysis.scoring.reporting import rows_with_scores
+from annotations.analysis.scoring.reporting import metric_directions, rows_with_scores
 from annotations.analysis.studies import design_of, study_of
 from annotations.campaigns.models import Campaign
 from annotations.database import batches
@@ -26,6 +27,8 @@ def export_judgments(
 ) -> Iterator[bytes]:
     """`everything` adds superseded and surplus answers; `mark` is the one that Excel needs."""
     design = design_of(campaign)
+    if directions := metric_directions(campaign):
+        design = replace(design, options={**design.options, "metric_directions": directions})
     rows: Iterable[Row] = observation_rows(campaign, everything=everything, progress=progress)
     rows = rows_with_scores(campaign, rows)
     if panel_ids:

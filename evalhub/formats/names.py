@@ -10,18 +10,18 @@ _NAMES = {
     "item": """item item_id seg_id segment_id sid seg sentence_id sent_id original_sentence_id
         question_id qid prompt_id example_id sample_id instance_id source_id src_id input_id mr_id
         image_id text_id unit_id segment_number segment_no item_number item_no line_id line_number
-        src_index
-        sentence_number sentence_no 编号 句子编号 条目编号 题号 条目 样本编号 项目编号
+        src_index sentence_number sentence_no sent_no text_no text_nr text_number
+        编号 句子编号 条目编号 题号 条目 样本编号 项目编号
         segment_nr satz_id satz_nr id uid segment line idx index no nr
         nummer number 序号 项目 样本""",
     "system": """system system_id system_name sys_id sys sys_name model model_id model_name
         generator engine mt_system mt_engine translation_system bot team 系统 系统名称 系统名 模型
-        模型名称 modell condition""",
+        模型名称 modell condition summariser summarizer""",
     "rater": """rater rater_id annotator annotator_id worker worker_id judge judge_id evaluator
         evaluator_id coder coder_id participant participant_id assessor reviewer reviewer_id
         rater_name annotator_name labeler labeller grader respondent respondent_id prolific_pid
         标注者 标注员 标注人 评分者 评分人 评分员 评估者 评测员 评价者 评委 bewerter bewerterin
-        annotatorin user_id username performer user subject subject_id""",
+        annotatorin prüfer prüferin gutachter user_id username performer user subject subject_id""",
     "value": """value score rating label scores ratings raw_score raw.scr human_score judgment
         judgement grade 分数 得分 评分 打分 分值 标签 bewertung punkte punktzahl wert note answer
         vote annotation 答案 rank ranking 排名""",

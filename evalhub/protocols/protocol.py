@@ -25,7 +25,7 @@ from evalhub.protocols.validation import asked, clean_answers
 
 FAMILIES = {
     "general": gettext_noop("Any text"),
-    "translation": gettext_noop("Translation"),
+    "translation": gettext_noop("Machine translation"),
     "summarization": gettext_noop("Summaries"),
     "dialogue": gettext_noop("Dialogue"),
     "generation": gettext_noop("Captions, stories and data-to-text"),

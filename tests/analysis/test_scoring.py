@@ -14,6 +14,7 @@ from annotations.collection.setup.records import from_files
 from annotations.collection.setup.update import update_campaign
 from annotations.jobs.runner import run_job
 from annotations.studio.scores import configure
+from evalhub import analyze
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import read_campaign_file
 from evalhub.report.model import Report
@@ -119,6 +120,9 @@ def test_scores_from_a_file_are_matched_by_name_and_strays_are_reported(launch):
     assert by_name(report)["qe"]["systems"] == {"A": 1, "B": 4.5}
     assert "qe: Rows that match no item and system: 2, such as 9, A; 1, Z." in report["warnings"]
     assert report["criteria"]["score"]["correlations"][0]["pearson"]["value"] == pytest.approx(1)
+    (path.parent / "export.csv").write_bytes(b"".join(export_judgments(campaign)))
+    again = analyze(path.parent / "export.csv").to_dict()["criteria"]["score"]
+    assert again["correlations"][0]["pearson"]["value"] == pytest.approx(1)
 
 
 def shown(received):

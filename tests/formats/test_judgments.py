@@ -75,6 +75,7 @@ def test_a_column_for_each_rater(read, header, raters):
     first, second = raters
     assert values(study) == {("1", first): 4, ("1", second): 5, ("2", second): 4, ("3", second): 2}
     assert bool(study.design.warnings) == (first == "Ana")
+    assert f"rater={header.split(',')[0]}," in " ".join(study.design.notes)
 
 
 def test_a_column_for_each_criterion_and_rater(read):

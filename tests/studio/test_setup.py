@@ -130,8 +130,9 @@ def test_a_table_for_each_model_with_missing_ids_becomes_pairs_of_one_prompt(own
         for model, own in ids.items()
     }
     setup = Setup(owner, outputs=[json_lines(model, own) for model, own in rows.items()])
-    assert "missing" in setup.send(protocol="pairwise").context["job"].error
+    assert "missing" in setup.send().context["job"].error
     campaign = setup.open(missing="drop_item", raters_per_item=1)
+    assert (campaign.protocol.name, campaign.protocol.markdown) == ("pairwise", True)
     name = campaign.protocol.questions[0].name
     tasks = raters(campaign, 1)[0].answer(lambda _task: {"a": {name: 1}, "b": {name: 2}})
     assert len(tasks) == 3 * 6

@@ -73,6 +73,11 @@ def rows_with_scores(campaign: Campaign, rows: Iterable[Row]) -> Iterator[Row]:
         yield row
 
 
+def metric_directions(campaign: Campaign) -> dict[str, bool]:
+    """Whether higher is better, which a reader could not tell from an uploaded metric's name."""
+    return dict(campaign.score_columns.order_by("pk").values_list("name", "higher_is_better"))
+
+
 def _at(values: ByOutput, system: str, output: str) -> Any:
     return values.get(system, {}).get(output)
 

@@ -20,6 +20,7 @@ from annotations.studio.forms.questions import QuestionFormSet, questions_of
 from annotations.studio.uploads import Upload
 from evalhub.errors import InputError
 from evalhub.formats import limits
+from evalhub.formats.names import plain_name
 from evalhub.formats.yaml_file import parse_yaml
 from evalhub.protocols import DEFAULT_PRESET, presets
 
@@ -29,6 +30,15 @@ _CODE = {"class": "code", "dir": "ltr", "spellcheck": "false"}
 
 def _words(text: str) -> list[str]:
     return text.replace(",", " ").split()
+
+
+def _suited_to(roles: dict[str, str]) -> dict[str, Any]:
+    """The default protocol speaks of translations, which chat models' answers are not."""
+    if "messages" in roles:
+        return {"protocol": "ssa", "markdown": True}
+    if plain_name(roles.get("source", "")) in ("prompt", "instruction"):
+        return {"protocol": "pairwise", "markdown": True}
+    return {}
 
 
 class _Lines(forms.CharField):
@@ -140,6 +150,7 @@ class SetupForm(SettingsForm, GoalFields):
             "language": language_of(self.texts.outputs),
             "source_language": language_of([self.texts.sent.get("source", "")]),
             "metrics": "bleu, chrf, ter" if has_reference else "",
+            **_suited_to(table["roles"]),
         }
         super().__init__(data, initial=initial)
         earlier = campaigns_of(user).values_list("slug", "title")

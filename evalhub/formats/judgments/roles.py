@@ -198,8 +198,10 @@ class Roles:
             return False
         return len(outputs.assign(tag=sheet[name]).drop_duplicates()) == count
 
-    def described(self) -> str:
-        """The choices as `--column` would state them."""
+    def described(self, values_as: str = "value") -> str:
+        """The choices as `--column` would state them: `rater=` for a column for each rater."""
         return ", ".join(
-            f"{role}={name}" for role, names in self.columns.items() for name in names[:12]
+            f"{values_as if role == 'value' else role}={name}"
+            for role, names in self.columns.items()
+            for name in names[:12]
         )

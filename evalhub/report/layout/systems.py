@@ -198,7 +198,7 @@ def other_pair_scores(result: Json) -> Iterator[Block]:
     columns = [_("System"), "Bradley-Terry", _("Expected wins"), "TrueSkill"]
     note = ""
     if result["method"]["name"] != "wmt_trueskill":
-        note = _("TrueSkill is from short runs here. To compare it with WMT's, use --method wmt.")
+        note = _("TrueSkill is from short runs here. To compare it with WMT's, use the wmt method.")
     table = Table(_("The same pairs, scored three ways"), columns, rows, note)
     yield Section(_("Other scores"), [table], folded=True)
 

@@ -67,7 +67,8 @@ def read(sheet: Sheet, choices: Choices, known: Mapping[str, list[str]] | None =
         )
         found.notes.append(phrase(message, columns=", ".join(unread[:20])))
     found.roles = {role: names for role, names in roles.columns.items() if names}
-    found.notes.insert(0, phrase("Columns read: %(columns)s.", columns=roles.described()))
+    values_as = next((role for role in ("rater", "system") if in_headers == {role}), "value")
+    found.notes.insert(0, phrase("Columns read: %(columns)s.", columns=roles.described(values_as)))
     return found
 
 
