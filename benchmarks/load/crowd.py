@@ -88,7 +88,7 @@ def main(database, seconds=70):
             stack.callback(postgresql.remove)
             stack.callback(redis.remove)
             services = {"DATABASE_URL": postgresql.new_database(), "CELERY_BROKER_URL": redis.url}
-        site = Site(folder, **services)
+        site = Site(folder, [sys.executable, "-m", "evalhub"], **services)
         large = campaign_file(folder / "large", LARGE, name="large")
         site.create(large, annotators=1)
         site.output("shell", "-c", JUDGE_EVERYTHING)

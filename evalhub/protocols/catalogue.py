@@ -17,6 +17,8 @@ from evalhub.protocols.protocol import FAMILIES, Protocol
 
 DEFAULT_PRESET = "direct_assessment"
 """What a form starts with, and what the demo simulates."""
+PRESET_FOR_PROMPTS, PRESET_FOR_DIALOGUES = "pairwise", "ssa"
+"""What a form starts with where the texts are plainly not translations."""
 DEMO_PRESETS = (DEFAULT_PRESET, "rating", "ranking", "post_edit", "ssa")
 """Those whose examples the demo opens."""
 

@@ -23,7 +23,7 @@ def test_a_released_backup_restores_with_all_its_judgments(backup, tmp_path):
     with backup.with_suffix(".csv").open(encoding="utf-8-sig", newline="") as file:
         then = list(csv.DictReader(file))
     now = site.export("kept", "judgments", "--all")
-    columns = [name for name in then[0] if name != "design"]
+    columns = [name for name in then[0] if name != "evalhub_design"]
     assert [[row[name] for name in columns] for row in now] == [
         [row[name] for name in columns] for row in then
     ]

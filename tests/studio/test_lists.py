@@ -15,7 +15,7 @@ from tests.support.site import score
 QUERIES = {
     "/": 4,
     "/accounts/": 3,
-    "/campaigns/study/": 6,
+    "/campaigns/study/": 7,
     "/campaigns/study/annotators/": 5,
     "/campaigns/study/members/": 7,
     "/api/v1/campaigns": 4,

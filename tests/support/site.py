@@ -11,13 +11,16 @@ import uuid
 import httpx
 import yaml
 
+from tests.support.forked import run_forked
 from tests.support.needs import ROOT
 from tests.support.servers import Process, eventually, free_port
 
+MANAGE = [sys.executable, ROOT / "manage.py"]
+
 
 class Site:
-    def __init__(self, folder, program=(sys.executable, ROOT / "manage.py"), **environment):
-        self.folder, self.program = folder, list(program)
+    def __init__(self, folder, program=None, **environment):
+        self.folder, self.program = folder, program or MANAGE
         self.home = folder / "home"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -57,6 +60,8 @@ class Site:
         return self.server.log.read_text()
 
     def run(self, *arguments):
+        if self.program is MANAGE:
+            return run_forked(list(map(str, arguments)), self.environment, self.folder)
         command = [str(part) for part in (*self.program, *arguments)]
         return subprocess.run(
             command, env=self.environment, cwd=self.folder, capture_output=True, encoding="utf-8"

@@ -23,6 +23,7 @@ from evalhub.formats import limits
 from evalhub.formats.names import plain_name
 from evalhub.formats.yaml_file import parse_yaml
 from evalhub.protocols import DEFAULT_PRESET, presets
+from evalhub.protocols.catalogue import PRESET_FOR_DIALOGUES, PRESET_FOR_PROMPTS
 
 _LANGUAGE = {"list": "languages", "autocapitalize": "off"}
 _CODE = {"class": "code", "dir": "ltr", "spellcheck": "false"}
@@ -35,9 +36,9 @@ def _words(text: str) -> list[str]:
 def _suited_to(roles: dict[str, str]) -> dict[str, Any]:
     """The default protocol speaks of translations, which chat models' answers are not."""
     if "messages" in roles:
-        return {"protocol": "ssa", "markdown": True}
+        return {"protocol": PRESET_FOR_DIALOGUES, "markdown": True}
     if plain_name(roles.get("source", "")) in ("prompt", "instruction"):
-        return {"protocol": "pairwise", "markdown": True}
+        return {"protocol": PRESET_FOR_PROMPTS, "markdown": True}
     return {}
 
 
