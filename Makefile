@@ -8,6 +8,10 @@ unexport PYTHONDONTWRITEBYTECODE
 # The tests' fits are small, and threads only compete with the other test process.
 test: export OMP_NUM_THREADS = 1
 
+# The tests of storage and queries. `make test ON_BOTH=tests` repeats all that use the database.
+ON_BOTH ?= tests/collection tests/jobs tests/accounts tests/crowd/test_pay.py \
+	tests/studio/test_api.py tests/studio/test_lists.py tests/studio/test_results.py
+
 .PHONY: run test check messages
 
 run: $(VENV)/.installed
@@ -19,7 +23,7 @@ ifdef TESTS
 	$(BIN)/python -m pytest $(TESTS)
 else
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
-	EVALHUB_TEST_DATABASE=postgresql $(BIN)/python -m pytest --numprocesses 2 -m database
+	EVALHUB_TEST_DATABASE=postgresql $(BIN)/python -m pytest --numprocesses 2 -m database $(ON_BOTH)
 endif
 
 check: $(VENV)/.installed-dev

@@ -1,3 +1,4 @@
+import gc
 import json
 from dataclasses import dataclass
 
@@ -8,6 +9,9 @@ from evalhub.cli import main
 from tests.support.needs import shared_data
 
 pytest_plugins = ["tests.support.fixtures"]
+
+# With torch and pandas loaded, the default spends a tenth of the run looking for garbage.
+gc.set_threshold(100_000, 20, 20)
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

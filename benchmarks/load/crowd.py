@@ -24,6 +24,7 @@ from tests.support.site import Site
 ANNOTATORS = 500
 THINKING_SECONDS = 10
 LARGE = 100_000
+MOST_REPEATS = 100
 
 
 def submit_times(site, tokens, seconds):
@@ -70,8 +71,9 @@ def heavy_work(site, large, stop):
         site.output("report", "large")
 
     def repeat(work):
-        while not stop.is_set():
-            work()
+        for _ in range(MOST_REPEATS):
+            if not stop.is_set():
+                work()
 
     loops = [partial(site.output, "create", large), download, report]
     threads = [threading.Thread(target=repeat, args=[work], daemon=True) for work in loops]

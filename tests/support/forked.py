@@ -1,5 +1,6 @@
 """Runs the command in a fork of a process that has its libraries loaded, which saves seconds."""
 
+import gc
 import multiprocessing
 import os
 import subprocess
@@ -30,6 +31,7 @@ def run_forked(arguments, environment, folder):
 
 
 def _command(arguments, environment, folder, paths):
+    gc.disable()  # A collection would copy every page that the fork shares.
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(folder)
