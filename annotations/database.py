@@ -2,8 +2,11 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import Context, copy_context
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -18,13 +21,62 @@ _MOST_PARAMETERS = 30_000
 _sqlite_writer = threading.RLock()
 
 
+@dataclass
+class _Change:
+    make: Callable[[], object]
+    context: Context
+    """Its own request's language."""
+    tried: bool = False
+    stored: bool = False
+
+
+_waiting: deque[_Change] = deque()
+
+
+def _must_queue() -> bool:
+    # Inside a transaction SQLite's lock is held already, and a thread may be waiting for it.
+    return connection.vendor == "sqlite" and not connection.in_atomic_block
+
+
 @contextmanager
 def writing() -> Iterator[None]:
     """A transaction."""
-    # Inside a transaction SQLite's lock is held already, and a thread may be waiting for it.
-    queue = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _sqlite_writer if queue else nullcontext(), transaction.atomic():
+    with _sqlite_writer if _must_queue() else nullcontext(), transaction.atomic():
         yield
+
+
+def write_together(make: Callable[[], object]) -> None:
+    """Make a change in a transaction, and return once it is on disk.
+
+    On SQLite, changes that wait at the same time share one commit. If any of them fails, all are
+    rolled back and each is made again alone, so `make` must start by reading what it depends on.
+    """
+    if not _must_queue():
+        with writing():
+            make()
+        return
+    change = _Change(make, copy_context())
+    _waiting.append(change)
+    with _sqlite_writer:
+        if not change.tried:
+            _commit_waiting()
+        if not change.stored:
+            with writing():
+                make()
+
+
+def _commit_waiting() -> None:
+    changes = [_waiting.popleft() for _ in range(len(_waiting))]
+    for change in changes:
+        change.tried = True
+    if len(changes) == 1:
+        return
+    with suppress(Exception):  # It comes again in the thread that it belongs to.
+        with transaction.atomic():
+            for change in changes:
+                change.context.run(change.make)
+        for change in changes:
+            change.stored = True
 
 
 @contextmanager
@@ -33,7 +85,7 @@ def writing_in_bulk() -> Iterator[None]:
     with writing():
         started = time.monotonic()
         yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+    if _must_queue():
         time.sleep((time.monotonic() - started) / 2)
 
 

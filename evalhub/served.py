@@ -1,5 +1,6 @@
 """The application as `evalhub serve` runs it, in a child process."""
 
+import gc
 import multiprocessing
 import os
 import threading
@@ -22,5 +23,7 @@ from evalhub.wsgi import application  # noqa: E402
 
 # Load the views now, so that the first annotators do not wait for that.
 get_resolver().url_patterns  # noqa: B018
+# What is loaded by now stays, and looking through it for garbage would stall every request.
+gc.freeze()
 
 __all__ = ["application"]

@@ -13,7 +13,7 @@ from annotations.collection import lease, slots
 from annotations.collection.models import Chat, Flag, Judgment, Task, Unit
 from annotations.collection.seats import Seat
 from annotations.collection.tasks import KINDS_WITH_FEEDBACK, LoadedTask
-from annotations.database import execute, select, stamp, writing
+from annotations.database import execute, select, stamp, write_together, writing
 from evalhub.errors import InputError
 
 # Without the browser's own measure, a longer gap between answers is taken for a break.
@@ -38,9 +38,7 @@ def submit(seat: Seat, public_id: str, submission: Submission) -> dict[str, Any]
     protocol = seat.campaign.protocol
     screen = replace(task.screen, context=_transcript(task)) if protocol.chat else task.screen
     answers = protocol.validate(screen, submission.answers)
-    with writing():
-        seat.lock()
-        _store(seat, task, answers, submission)
+    write_together(lambda: _store(seat, task, answers, submission))
     if task.kind not in KINDS_WITH_FEEDBACK:
         return None
     given = (extension.feedback(seat.annotator(), task, answers) for extension in seat.extensions)
@@ -52,6 +50,7 @@ def _transcript(task: LoadedTask) -> list[Any]:
 
 
 def _store(seat: Seat, task: LoadedTask, answers: dict[str, Any], submission: Submission) -> None:
+    seat.lock()
     if seat.lapsed and not seat.dismissed:
         lease.resume(seat)
         seat.save()
