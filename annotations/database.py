@@ -80,13 +80,13 @@ def _commit_waiting() -> None:
 
 
 @contextmanager
-def writing_in_bulk() -> Iterator[None]:
-    """One short transaction of many, followed by a pause in which annotators can write."""
+def writing_in_bulk(pause: float = 0.5) -> Iterator[None]:
+    """One short transaction of many. Annotators then have `pause` times as long to write."""
     with writing():
         started = time.monotonic()
         yield
     if _must_queue():
-        time.sleep((time.monotonic() - started) / 2)
+        time.sleep((time.monotonic() - started) * pause)
 
 
 def batches(values: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -4,6 +4,8 @@ import json
 from collections import Counter
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from annotations.accounts.services import first_owner
 from annotations.analysis.observations import observation_rows
@@ -44,6 +46,23 @@ def test_files_of_unequal_length_are_refused_and_leave_nothing(launch):
         launch({"A": ["a"] * 400, "B": ["b"] * 399})
     assert not Campaign.objects.exists()
     assert not Item.objects.exists()
+
+
+def test_beside_annotators_sqlite_imports_the_same_in_shorter_steps(launch):
+    def imported():
+        with CaptureQueriesContext(connection) as queries:
+            campaign = launch(outputs(items=19))
+        steps = sum(query["sql"].startswith("INSERT INTO campaigns_item") for query in queries)
+        return campaign, steps
+
+    alone, steps_alone = imported()
+    raters(alone, 1)[0].work()
+    beside, steps_beside = imported()
+    beside.pool.refresh_from_db()
+
+    assert (steps_alone, steps_beside) == (1, 10 if connection.vendor == "sqlite" else 1)
+    assert list(stored_records(beside)) == list(stored_records(alone))
+    assert Slot.objects.filter(campaign=beside).count() == beside.pool.open_slots == 19 * 2 * 3
 
 
 def test_a_failure_late_in_the_file_leaves_nothing(launch, tmp_path):

@@ -1,46 +1,62 @@
 """Stores a batch of changes to items, with their outputs, units and slots."""
 
 import json
+import math
+import time
 from typing import Any
+
+from django.db import connection
 
 from annotations.campaigns.media import store_media
 from annotations.campaigns.models import Campaign, Item, Output
 from annotations.collection import slots
-from annotations.collection.models import Task, Unit
+from annotations.collection.models import Annotator, Task, Unit
 from annotations.collection.reservations import reservation_of
 from annotations.collection.setup.changes import Digests, ItemChange
 from annotations.collection.setup.drafts import ItemDraft, OutputDraft
-from annotations.database import insert, writing_in_bulk
+from annotations.database import batches, insert, writing_in_bulk
 from evalhub.planning.units import seeded_number
 
 
 def write_changes(campaign: Campaign, changes: list[ItemChange]) -> None:
-    drafted = [(change, change.draft) for change in changes if change.draft]
-    for _change, draft in drafted:
-        for name, source in draft.files.items():
+    for change in changes:
+        for name, source in change.draft.files.items() if change.draft else ():
             store_media(source, name)
-    with writing_in_bulk():
-        slots.lock_pool(campaign)
-        _withdraw(campaign, changes)
-        item_ids = _write_items(campaign, drafted)
-        output_ids = _write_outputs(drafted, item_ids)
-        units = [
-            unit
-            for change, draft in drafted
-            for unit in _new_units(campaign, change, draft, item_ids[draft.key], output_ids)
-        ]
-        unit_ids = insert("collection_unit", [_as_row(unit) for unit in units])
-        slots.open_new(
-            campaign,
-            (
-                (unit_id, unit["block"])
-                for unit_id, unit in zip(unit_ids, units, strict=True)
-                for _ in range(slots.slots_wanted(campaign, unit["stage"], unit["locked"]))
-            ),
-        )
-        for change, draft in drafted:
-            for unit, digests in change.kept:
-                _keep_unit(campaign, unit, draft, digests, output_ids)
+    # A writer that SQLite turns away sleeps about as long again, so the pause must outlast that.
+    parts, pause = (10, 2) if _annotators_would_wait() else (1, 0.5)
+    for part in batches(changes, math.ceil(len(changes) / parts)):
+        with writing_in_bulk(pause):
+            _write(campaign, part)
+
+
+def _annotators_would_wait() -> bool:
+    at_work = Annotator.objects.filter(shown_at__gt=time.time() - 60)
+    return connection.vendor == "sqlite" and at_work.exists()
+
+
+def _write(campaign: Campaign, changes: list[ItemChange]) -> None:
+    drafted = [(change, change.draft) for change in changes if change.draft]
+    slots.lock_pool(campaign)
+    _withdraw(campaign, changes)
+    item_ids = _write_items(campaign, drafted)
+    output_ids = _write_outputs(drafted, item_ids)
+    units = [
+        unit
+        for change, draft in drafted
+        for unit in _new_units(campaign, change, draft, item_ids[draft.key], output_ids)
+    ]
+    unit_ids = insert("collection_unit", [_as_row(unit) for unit in units])
+    slots.open_new(
+        campaign,
+        (
+            (unit_id, unit["block"])
+            for unit_id, unit in zip(unit_ids, units, strict=True)
+            for _ in range(slots.slots_wanted(campaign, unit["stage"], unit["locked"]))
+        ),
+    )
+    for change, draft in drafted:
+        for unit, digests in change.kept:
+            _keep_unit(campaign, unit, draft, digests, output_ids)
 
 
 def _as_row(fields: dict[str, Any]) -> dict[str, Any]:
