@@ -9,6 +9,7 @@ from annotations.analysis.observations import Row, observation_rows
 from annotations.analysis.scoring.reporting import metric_directions, rows_with_scores
 from annotations.analysis.studies import design_of, study_of
 from annotations.campaigns.models import Campaign
+from annotations.collection.giving_way import giving_way
 from annotations.database import batches
 from evalhub.formats.export import write_judgments, write_table
 from evalhub.progress import Progress, no_progress
@@ -59,7 +60,7 @@ def _with_columns(rows: Iterable[Row], first: list[str]) -> tuple[list[str], Ite
     def spooled() -> Iterator[Row]:
         with spool:
             spool.seek(0)
-            for _ in range(count):
+            for _ in giving_way(range(count)):
                 yield from pickle.load(spool)
 
     return list(columns), spooled()

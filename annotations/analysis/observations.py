@@ -9,6 +9,7 @@ from django.db.models import F
 
 from annotations.analysis.models import SlowMeasurement
 from annotations.campaigns.models import Campaign, Item, Output
+from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Annotator, Chat, Judgment, Task
 from annotations.collection.tasks import own_screen, screen_of
 from annotations.database import batches, writing
@@ -44,7 +45,7 @@ def observation_rows(
     ids = sorted(judgments.values_list("pk", flat=True))
     raters = {annotator.pk: annotator for annotator in campaign.annotators.all()}
     done = 0
-    for batch in batches(ids, 500):
+    for batch in giving_way(batches(ids, 500)):
         page = _Page(campaign, batch)
         for judgment in page.judgments:
             rows = page.rows(judgment, raters[judgment.task.annotator_id])

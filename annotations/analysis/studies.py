@@ -9,6 +9,7 @@ from annotations.analysis.observations import Row, observation_rows, output_colu
 from annotations.analysis.scoring.reporting import with_scores
 from annotations.campaigns.models import Campaign, Output
 from annotations.collection.extensions import EXTENSIONS
+from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Exclusion, Judgment
 from annotations.database import batches, pages
 from evalhub.progress import Progress, no_progress
@@ -58,7 +59,7 @@ def _instruction_warnings(campaign: Campaign) -> Iterator[str]:
 
 
 def _output_rows(campaign: Campaign) -> Iterator[Row]:
-    for items in pages(campaign.items.filter(withdrawn=False)):
+    for items in giving_way(pages(campaign.items.filter(withdrawn=False))):
         by_id = {item.pk: item for item in items}
         for output in Output.objects.filter(item__in=by_id).order_by("pk"):
             for system in output.systems:

@@ -27,38 +27,54 @@ LARGE = 100_000
 MOST_REPEATS = 100
 
 
-def submit_times(site, tokens, seconds):
-    """The milliseconds of every submit, and every failure."""
-    times, failures, end = [], [], time.monotonic() + seconds
+class Annotator:
+    def __init__(self, port, token):
+        self.connection, self.task = Connection(port, token), None
 
-    def work(token):
-        connection = Connection(site.port, token)
+    def arrive(self):
+        time.sleep(random.uniform(0, THINKING_SECONDS))
+        yield self._timed(self.connection.work)
+
+    def work(self, end):
+        while time.monotonic() + THINKING_SECONDS < end:
+            time.sleep(random.uniform(0.5, 1.5) * THINKING_SECONDS)
+            yield self._timed(partial(self.connection.submit, self.task))
+
+    def _timed(self, request):
+        started = time.perf_counter()
+        self.task = request()["task"]
+        return 1000 * (time.perf_counter() - started)
+
+
+def waits(annotators):
+    """The milliseconds of every request, and every failure."""
+    times, failures = [], []
+
+    def follow(requests):
         try:
-            time.sleep(random.uniform(0, THINKING_SECONDS))
-            reply = connection.work()
-            while time.monotonic() + THINKING_SECONDS < end:
-                time.sleep(random.uniform(0.5, 1.5) * THINKING_SECONDS)
-                started = time.perf_counter()
-                reply = connection.submit(reply["task"])
-                times.append(1000 * (time.perf_counter() - started))
+            times.extend(requests)
         except Exception as error:
             failures.append(error)
 
-    with ThreadPoolExecutor(len(tokens)) as threads:
-        list(threads.map(work, tokens))
+    with ThreadPoolExecutor(len(annotators)) as threads:
+        list(threads.map(follow, annotators))
     return times, failures
+
+
+def submit_times(crowd, seconds):
+    return waits([one.work(time.monotonic() + seconds) for one in crowd])
 
 
 def describe(label, times, failures):
     cuts = statistics.quantiles(times, n=100)
     print(
-        f"{label}: {len(times)} submits, {len(failures)} failures {failures[:1]}, "
+        f"{label}: {len(times)} requests, {len(failures)} failures {failures[:1]}, "
         f"median {cuts[49]:.1f} ms, 95th percentile {cuts[94]:.1f} ms, worst {max(times):.0f} ms"
     )
     return cuts[94]
 
 
-def heavy_work(site, large, stop):
+def heavy_work(site, large, stop, finished):
     researcher = {"Authorization": f"Bearer {site.output('account', '--token').split()[-1]}"}
     forget = "from annotations.analysis.models import *; StoredReport.objects.all().delete()"
 
@@ -70,19 +86,21 @@ def heavy_work(site, large, stop):
         site.output("shell", "-c", forget)
         site.output("report", "large")
 
-    def repeat(work):
+    def repeat(name, work):
         for _ in range(MOST_REPEATS):
             if not stop.is_set():
+                started = time.monotonic()
                 work()
+                finished.append(f"{name} {time.monotonic() - started:.0f} s")
 
-    loops = [partial(site.output, "create", large), download, report]
-    threads = [threading.Thread(target=repeat, args=[work], daemon=True) for work in loops]
+    loops = {"import": partial(site.output, "create", large), "export": download, "report": report}
+    threads = [threading.Thread(target=repeat, args=loop, daemon=True) for loop in loops.items()]
     for thread in threads:
         thread.start()
     return threads
 
 
-def main(database, seconds=70):
+def main(database, seconds=240):
     with ExitStack() as stack:
         folder, services = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
         if database == "postgresql":
@@ -98,16 +116,19 @@ def main(database, seconds=70):
         for slug in ("large", made["campaign"]):
             site.report(slug)
         stack.callback(site.start().stop)
-        tokens = [one["token"] for one in made["annotators"]]
-        alone = describe("alone", *submit_times(site, tokens, int(seconds)))
-        stop = threading.Event()
-        threads = heavy_work(site, large, stop)
-        beside = describe("beside heavy work", *submit_times(site, tokens, int(seconds)))
-        print(f"95th percentile: {beside / alone:.2f}x")
+        crowd = [Annotator(site.port, one["token"]) for one in made["annotators"]]
+        # Apart, since the rush of arrivals would raise the baseline and so flatter the ratio.
+        describe("arriving", *waits([one.arrive() for one in crowd]))
+        alone = describe("alone", *submit_times(crowd, int(seconds)))
+        stop, finished = threading.Event(), []
+        threads = heavy_work(site, large, stop, finished)
+        beside = describe("beside heavy work", *submit_times(crowd, int(seconds)))
+        print(f"95th percentile: {beside / alone:.2f}x; finished meanwhile: {finished}")
         assert all(thread.is_alive() for thread in threads), "the heavy work failed"
         stop.set()
         for thread in threads:
             thread.join()
+        print(f"finished in all: {finished}")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign, Item
+from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Task, Unit
 from annotations.collection.reservations import reservation_of
 from annotations.collection.setup.changes import ItemChange, change_of, count_change
@@ -38,7 +39,7 @@ def match_items(
     campaign: Campaign, records: Iterable[ItemRecord], progress: Progress, *, write: bool
 ) -> Contents:
     contents = Contents()
-    for changes in _changes(campaign, records):
+    for changes in giving_way(_changes(campaign, records)):
         for change in changes:
             _note(campaign, change, contents)
         leaving = [unit for change in changes for unit in change.withdrawn]

@@ -2,7 +2,6 @@
 
 import json
 import math
-import time
 from typing import Any
 
 from django.db import connection
@@ -10,7 +9,8 @@ from django.db import connection
 from annotations.campaigns.media import store_media
 from annotations.campaigns.models import Campaign, Item, Output
 from annotations.collection import slots
-from annotations.collection.models import Annotator, Task, Unit
+from annotations.collection.giving_way import are_at_work
+from annotations.collection.models import Task, Unit
 from annotations.collection.reservations import reservation_of
 from annotations.collection.setup.changes import Digests, ItemChange
 from annotations.collection.setup.drafts import ItemDraft, OutputDraft
@@ -23,15 +23,10 @@ def write_changes(campaign: Campaign, changes: list[ItemChange]) -> None:
         for name, source in change.draft.files.items() if change.draft else ():
             store_media(source, name)
     # A writer that SQLite turns away sleeps about as long again, so the pause must outlast that.
-    parts, pause = (10, 2) if _annotators_would_wait() else (1, 0.5)
+    parts, pause = (10, 2) if connection.vendor == "sqlite" and are_at_work(1) else (1, 0.5)
     for part in batches(changes, math.ceil(len(changes) / parts)):
         with writing_in_bulk(pause):
             _write(campaign, part)
-
-
-def _annotators_would_wait() -> bool:
-    at_work = Annotator.objects.filter(shown_at__gt=time.time() - 60)
-    return connection.vendor == "sqlite" and at_work.exists()
 
 
 def _write(campaign: Campaign, changes: list[ItemChange]) -> None:

@@ -1,0 +1,40 @@
+"""Imports, exports and reports slow down on a small machine while a crowd is at work.
+
+A lower priority does not do it: on SQLite an import would starve while it holds the only writer's
+lock, and a priority counts for nothing against a process of another terminal or container.
+"""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from django.db import connection
+
+from annotations.collection.models import Annotator
+
+T = TypeVar("T")
+CROWD = 20
+JOBS_AT_ONCE = 3
+SHORTEST_TURN_SECONDS = 0.05
+LONGEST_REST_SECONDS = 2
+
+
+def are_at_work(annotators: int) -> bool:
+    """Whether at least so many, in any campaign, were given a task in the last minute."""
+    return Annotator.objects.filter(shown_at__gt=time.time() - 60)[annotators - 1 :].exists()
+
+
+def giving_way(steps: Iterable[T]) -> Iterator[T]:
+    """The same steps, with rests so long that a few jobs together leave one core free."""
+    spare_cores = max(1, (os.cpu_count() or 1) - 1)
+    rest_a_second = JOBS_AT_ONCE / spare_cores - 1
+    started = time.thread_time()
+    for step in steps:
+        worked = time.thread_time() - started
+        # A rest inside a transaction would keep its locks from the annotators.
+        if rest_a_second > 0 and worked > SHORTEST_TURN_SECONDS and not connection.in_atomic_block:
+            if are_at_work(CROWD):
+                time.sleep(min(worked * rest_a_second, LONGEST_REST_SECONDS))
+            started = time.thread_time()
+        yield step

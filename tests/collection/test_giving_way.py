@@ -1,0 +1,70 @@
+"""Long work rests while a crowd is at work on a small machine."""
+
+import time
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+from django.db import transaction
+
+from annotations.analysis.exports import export_judgments
+from annotations.analysis.studies import study_of
+from annotations.collection import giving_way
+from tests.support.campaigns import raters
+from tests.support.site import outputs, score
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def rests(monkeypatch):
+    """The seconds rested on two cores, by a clock on which every step takes a quarter of one."""
+    rested = []
+    clock = SimpleNamespace(
+        time=time.time, thread_time=count(0, 0.25).__next__, sleep=rested.append
+    )
+    monkeypatch.setattr(giving_way, "time", clock)
+    monkeypatch.setattr(giving_way.os, "cpu_count", lambda: 2)
+    return rested
+
+
+def arrive(campaign, people):
+    for rater in raters(campaign, people):
+        assert rater.work()["task"]
+
+
+def test_imports_exports_and_reports_rest_for_a_crowd_and_give_the_same(launch, rests):
+    campaign = launch(outputs(items=30))
+    raters(campaign, 1)[0].answer(score(60), most=3)
+    arrive(campaign, giving_way.CROWD - 2)
+    jobs = [
+        lambda: launch(outputs()).items.count(),
+        lambda: b"".join(export_judgments(campaign)),
+        lambda: study_of(campaign).observations.to_csv(),
+    ]
+    undisturbed = [job() for job in jobs]
+    assert rests == []
+
+    arrive(campaign, 1)
+    # An export reads and then writes; a report reads judgments and then outputs.
+    for job, result, steps in zip(jobs, undisturbed, [1, 2, 2], strict=True):
+        rests.clear()
+        assert job() == result
+        assert rests == [0.5] * steps
+
+
+def test_the_rests_shrink_with_more_cores_and_never_hold_a_transaction(launch, rests, monkeypatch):
+    campaign = launch(outputs(items=30))
+    arrive(campaign, giving_way.CROWD)
+
+    def rested(cores):
+        monkeypatch.setattr(giving_way.os, "cpu_count", lambda: cores)
+        rests.clear()
+        assert list(giving_way.giving_way("ab")) == ["a", "b"]
+        return sum(rests)
+
+    assert [rested(cores) for cores in (None, 1, 2, 3, 4, 16)] == [1, 1, 1, 0.25, 0, 0]
+    with transaction.atomic():
+        assert rested(2) == 0
+    campaign.annotators.update(shown_at=time.time() - 61)
+    assert rested(2) == 0
