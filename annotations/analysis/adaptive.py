@@ -17,6 +17,7 @@ from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns
 from annotations.campaigns.services import set_state, touch
 from annotations.collection.extensions import Extension
+from annotations.collection.giving_way import without_rests
 from annotations.collection.models import Pool
 from annotations.database import writing
 from annotations.jobs.models import Job
@@ -124,7 +125,8 @@ def steer(campaign_id: int, progress: Progress = no_progress) -> None:
         return
     state = Steering.objects.filter(campaign=campaign).first() or Steering(campaign=campaign)
     reported, was_concluded = (state.stopped_at, state.unasked), state.concluded
-    study = study_of(campaign, progress)
+    with without_rests():
+        study = study_of(campaign, progress)
     step = next_step(study)
     supply = Supply(campaign, study, state.unasked)
     state.end, state.serving = supply.renew(step)

@@ -7,6 +7,8 @@ lock, and a priority counts for nothing against a process of another terminal or
 import os
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from django.db import connection
@@ -18,6 +20,7 @@ CROWD = 20
 JOBS_AT_ONCE = 3
 SHORTEST_TURN_SECONDS = 0.05
 LONGEST_REST_SECONDS = 2
+_urgent = ContextVar("urgent", default=False)
 
 
 def are_at_work(annotators: int) -> bool:
@@ -25,10 +28,20 @@ def are_at_work(annotators: int) -> bool:
     return Annotator.objects.filter(shown_at__gt=time.time() - 60)[annotators - 1 :].exists()
 
 
+@contextmanager
+def without_rests() -> Iterator[None]:
+    """For work that the annotators themselves wait for."""
+    token = _urgent.set(True)
+    try:
+        yield
+    finally:
+        _urgent.reset(token)
+
+
 def giving_way(steps: Iterable[T]) -> Iterator[T]:
     """The same steps, with rests so long that a few jobs together leave one core free."""
     spare_cores = max(1, (os.cpu_count() or 1) - 1)
-    rest_a_second = JOBS_AT_ONCE / spare_cores - 1
+    rest_a_second = 0 if _urgent.get() else JOBS_AT_ONCE / spare_cores - 1
     started = time.thread_time()
     for step in steps:
         worked = time.thread_time() - started

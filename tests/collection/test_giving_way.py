@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 from django.db import transaction
 
+from annotations.analysis.adaptive import steer
 from annotations.analysis.exports import export_judgments
 from annotations.analysis.studies import study_of
 from annotations.collection import giving_way
@@ -51,6 +52,14 @@ def test_imports_exports_and_reports_rest_for_a_crowd_and_give_the_same(launch, 
         rests.clear()
         assert job() == result
         assert rests == [0.5] * steps
+
+
+def test_an_adaptive_campaign_finds_its_next_tasks_without_a_rest(launch, rests):
+    adaptive = launch(goal="best")
+    arrive(launch(outputs(items=30)), giving_way.CROWD)
+    steer(adaptive.pk)
+    assert adaptive.slots.exists()
+    assert rests == []
 
 
 def test_the_rests_shrink_with_more_cores_and_never_hold_a_transaction(launch, rests, monkeypatch):
