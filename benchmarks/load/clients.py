@@ -3,6 +3,7 @@
 import http.client
 import json
 import random
+import select
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -30,6 +31,11 @@ class Connection:
     def __init__(self, port, token=""):
         self.http = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
         self.headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}"}
+
+    def notice_closing(self):
+        """The server closes a connection after 30 idle seconds. A browser then opens another."""
+        if self.http.sock and select.select([self.http.sock], [], [], 0)[0]:
+            self.http.close()
 
     def request(self, method, path, body=None):
         try:

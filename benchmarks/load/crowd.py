@@ -41,6 +41,7 @@ class Annotator:
             yield self._timed(partial(self.connection.submit, self.task))
 
     def _timed(self, request):
+        self.connection.notice_closing()
         started = time.perf_counter()
         self.task = request()["task"]
         return 1000 * (time.perf_counter() - started)
