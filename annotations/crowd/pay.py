@@ -87,7 +87,7 @@ def payments(campaign: Campaign) -> list[Payment]:
         # Active time is the browser's word, so it cannot exceed the time that really passed.
         present = last_answer.get(annotator.pk, annotator.created_at) - annotator.created_at
         seconds = max(0.0, min(annotator.seconds, present.total_seconds()))
-        status = _status(annotator, participant)
+        status = _status(campaign, annotator, participant)
         reward, bonus = _owed(campaign, status, annotator.done, seconds)
         found.append(
             Payment(annotator, status, seconds, reward, bonus, _cents(participant.bonus_paid))
@@ -95,11 +95,13 @@ def payments(campaign: Campaign) -> list[Payment]:
     return found
 
 
-def _status(annotator: Annotator, participant: Participant) -> str:
+def _status(campaign: Campaign, annotator: Annotator, participant: Participant) -> str:
     if annotator.stopped == LEFT_EARLY:
         return LEFT_EARLY
     outcome = outcome_of(annotator)
-    return outcome if outcome != "completed" or participant.outcome else "unfinished"
+    # Only a campaign with pay or a panel records that someone has reached the end.
+    ended = participant.outcome or not (campaign.spec.pay or campaign.spec.panel or annotator.held)
+    return outcome if outcome != "completed" or ended else "unfinished"
 
 
 def _owed(campaign: Campaign, status: str, tasks: int, seconds: float) -> tuple[Decimal, Decimal]:

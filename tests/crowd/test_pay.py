@@ -11,6 +11,7 @@ from annotations.crowd import pay
 from annotations.crowd.privacy import erase_identity
 from annotations.quality.sections import change_settings
 from tests.crowd.people import arrive
+from tests.support.campaigns import raters
 from tests.support.site import outputs, score
 
 PROLIFIC = {"provider": "prolific"}
@@ -48,6 +49,14 @@ def test_partial_and_excluded_work_is_paid(study):
         "slow": ("unfinished", "0.00", "1.00"),
         "idle": ("unfinished", "0.00", "0.00"),
     }
+
+
+def test_unpaid_colleagues_have_completed_once_no_task_is_left_for_them(launch):
+    campaign = launch()
+    thorough, busy = raters(campaign, 2)
+    thorough.answer(score(50))
+    busy.answer(score(50), most=1)
+    assert [one.status for one in pay.payments(campaign)] == ["completed", "unfinished"]
 
 
 def test_rates_top_the_reward_up_and_fractions_of_a_cent_go_to_the_rater(study):

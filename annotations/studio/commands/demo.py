@@ -2,6 +2,9 @@
 
 import argparse
 import random
+from datetime import timedelta
+
+from django.db.models import F
 
 from annotations.accounts.services import first_owner
 from annotations.campaigns.models import Campaign, Output
@@ -54,6 +57,8 @@ def _finished_example(spec: CampaignFile) -> None:
         biases = {annotator: rng.gauss(0, 0.04) for annotator in invite(campaign, names)}
         while [one for one, bias in biases.items() if _answer_one(one, quality, bias, rng)]:
             pass
+        # The payment sheet counts no more minutes than have passed since someone came.
+        campaign.annotators.update(created_at=F("created_at") - timedelta(hours=1))
         touch(campaign, simulated=True)
         set_state(campaign, Campaign.State.CLOSED)
 
