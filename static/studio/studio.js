@@ -38,14 +38,34 @@ async function refresh(id) {
   if (response && response.status < 500) {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const fresh = page.getElementById(id);
-    if (!fresh?.dataset.refresh) return location.reload();
+    if (!fresh?.dataset.refresh) return reloadWithMessages();
     if (!fresh.isEqualNode(element)) element.replaceWith(fresh);
   }
   schedule(document.getElementById(id));
+}
+
+// The server shows a message once, and a short job can end before it has been read.
+function reloadWithMessages() {
+  const messages = [...document.querySelectorAll("[data-message]")];
+  const kept = messages.map(({ className, textContent }) => ({ className, textContent }));
+  history.replaceState({ messages: kept }, "");
+  location.reload();
+}
+
+function restoreMessages() {
+  const kept = history.state?.messages ?? [];
+  const place = document.getElementById("messages-end");
+  for (const properties of kept) {
+    const message = Object.assign(document.createElement("p"), properties);
+    message.toggleAttribute("data-message");
+    place?.before(message);
+  }
+  if (kept.length) history.replaceState(null, "");
 }
 
 function schedule(element) {
   setTimeout(refresh, element.dataset.refresh * 1000, element.id);
 }
 
+restoreMessages();
 document.querySelectorAll("[data-refresh]").forEach(schedule);

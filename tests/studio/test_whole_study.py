@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.annotator import AnnotatorPage
+from tests.support.site import write_campaign
 
 NAMES = ("Mei", "Jonas", "ليلى")
 ITEMS, RATERS = range(3), range(3)
@@ -203,3 +204,15 @@ def test_ssa(study):
     assert figures(criteria["specific"]) == pytest.approx({"aspen": 2 / 3, "birch": 0})
     assert figures(criteria["ssa"]) == pytest.approx({"aspen": 5 / 6, "birch": 1 / 6})
     assert [float(gold["sensible", "birch", item]["value"]) for item in ITEMS] == [1, 0, 0]
+
+
+def test_a_message_outlasts_the_reload_that_ends_a_job(site, session, new_page, tmp_path):
+    file = write_campaign(tmp_path, OUTPUTS, SOURCES, references=OUTPUTS["aspen"])
+    page = new_page(storage_state=session)
+    page.goto(f"{site.url}/campaigns/{site.create(file)['campaign']}/metrics/")
+    page.locator("[name=chosen][value=chrf]").check()
+    page.get_by_role("button", name="Save and compute").click()
+    expect(page.locator("#standings:not([data-refresh])")).to_contain_text("Outputs scored: 9")
+    expect(page.get_by_text("The metrics are saved.")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("The metrics are saved.")).to_have_count(0)
