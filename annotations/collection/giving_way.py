@@ -17,7 +17,7 @@ from annotations.collection.models import Annotator
 
 T = TypeVar("T")
 CROWD = 20
-JOBS_AT_ONCE = 3
+JOBS_AT_ONCE = 4  # An import, an export and a report, and the report of the crowd's own campaign.
 SHORTEST_TURN_SECONDS = 0.05
 LONGEST_REST_SECONDS = 2
 _urgent = ContextVar("urgent", default=False)
@@ -42,12 +42,14 @@ def giving_way(steps: Iterable[T]) -> Iterator[T]:
     """The same steps, with rests so long that a few jobs together leave one core free."""
     spare_cores = max(1, (os.cpu_count() or 1) - 1)
     rest_a_second = 0 if _urgent.get() else JOBS_AT_ONCE / spare_cores - 1
-    started = time.thread_time()
+    # What PostgreSQL does for a job shows here only as waiting.
+    clock = time.thread_time if connection.vendor == "sqlite" else time.monotonic
+    started = clock()
     for step in steps:
-        worked = time.thread_time() - started
+        worked = clock() - started
         # A rest inside a transaction would keep its locks from the annotators.
         if rest_a_second > 0 and worked > SHORTEST_TURN_SECONDS and not connection.in_atomic_block:
             if are_at_work(CROWD):
                 time.sleep(min(worked * rest_a_second, LONGEST_REST_SECONDS))
-            started = time.thread_time()
+            started = clock()
         yield step

@@ -21,9 +21,8 @@ pytestmark = pytest.mark.django_db(transaction=True)
 def rests(monkeypatch):
     """The seconds rested on two cores, by a clock on which every step takes a quarter of one."""
     rested = []
-    clock = SimpleNamespace(
-        time=time.time, thread_time=count(0, 0.25).__next__, sleep=rested.append
-    )
+    tick = count(0, 0.25).__next__
+    clock = SimpleNamespace(time=time.time, thread_time=tick, monotonic=tick, sleep=rested.append)
     monkeypatch.setattr(giving_way, "time", clock)
     monkeypatch.setattr(giving_way.os, "cpu_count", lambda: 2)
     return rested
@@ -51,7 +50,7 @@ def test_imports_exports_and_reports_rest_for_a_crowd_and_give_the_same(launch, 
     for job, result, steps in zip(jobs, undisturbed, [1, 2, 2], strict=True):
         rests.clear()
         assert job() == result
-        assert rests == [0.5] * steps
+        assert rests == [0.75] * steps
 
 
 def test_an_adaptive_campaign_finds_its_next_tasks_without_a_rest(launch, rests):
@@ -72,7 +71,7 @@ def test_the_rests_shrink_with_more_cores_and_never_hold_a_transaction(launch, r
         assert list(giving_way.giving_way("ab")) == ["a", "b"]
         return sum(rests)
 
-    assert [rested(cores) for cores in (None, 1, 2, 3, 4, 16)] == [1, 1, 1, 0.25, 0, 0]
+    assert [rested(cores) for cores in (None, 1, 2, 3, 5, 16)] == [1.5, 1.5, 1.5, 0.5, 0, 0]
     with transaction.atomic():
         assert rested(2) == 0
     campaign.annotators.update(shown_at=time.time() - 61)
