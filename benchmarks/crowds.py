@@ -13,13 +13,13 @@ from random import Random
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
-from evalhub.kinds import Kind
+from evalhub.core.criteria import Criterion
+from evalhub.core.kinds import Kind
+from evalhub.core.study import Design, Study, observation_frame
 from evalhub.planning.controls import STANDARD_MIX, mix_controls, planned_looks
 from evalhub.report.observations import Observations
 from evalhub.report.raters.verdicts import Verdict, judge_raters
 from evalhub.stats import rank_scores
-from evalhub.study import Design, Study, observation_frame
 
 TASKS = 100
 NOISE, DEGRADED_BY, REFERENCE_QUALITY = 10, 20, 85

@@ -17,14 +17,14 @@ import numpy as np
 import pandas as pd
 
 from evalhub import analyze
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import Design, MetricScores, Study, observation_frame
 from evalhub.report import ranking
 from evalhub.report.assisted.combining import combine
 from evalhub.report.assisted.judge_view import JudgeView
 from evalhub.report.build import build_report
 from evalhub.report.observations import Observations
 from evalhub.stats.ranking import Ranking
-from evalhub.study import Design, MetricScores, Study, observation_frame
 
 HUMAN_SHARE = 0.2
 JUDGE = MetricScores("judge")

@@ -176,7 +176,7 @@ def report(folder, judgments):
 def main(database, judgments=100_000):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        os.environ.update(EVALHUB_HOME=str(folder), DJANGO_SETTINGS_MODULE="evalhub.settings")
+        os.environ.update(EVALHUB_HOME=str(folder), DJANGO_SETTINGS_MODULE="evalhub.site.settings")
         os.environ.pop("DATABASE_URL", None)
         if database == "postgresql":
             postgresql = PostgreSQL().start()

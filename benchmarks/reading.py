@@ -94,8 +94,8 @@ def judgments_from(name: str) -> Callable[[Path, int], Any]:
 
 
 def exporter() -> Callable[[Path, int], Any]:
-    from evalhub.criteria import Criterion
-    from evalhub.study import OBSERVATION_COLUMNS, Design
+    from evalhub.core.criteria import Criterion
+    from evalhub.core.study import OBSERVATION_COLUMNS, Design
 
     design = Design("direct_assessment", (Criterion("score", "interval"),))
 

@@ -18,7 +18,7 @@ from tests.support.site import MANAGE
 
 def main(judgments=20_000):
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(EVALHUB_HOME=home, DJANGO_SETTINGS_MODULE="evalhub.settings")
+        os.environ.update(EVALHUB_HOME=home, DJANGO_SETTINGS_MODULE="evalhub.site.settings")
         os.environ.pop("DATABASE_URL", None)
         django.setup()
         from django.core.management import call_command

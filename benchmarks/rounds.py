@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import Design, Study, observation_frame
 from evalhub.report.rounds import compare_rounds
 from evalhub.report.schema.rounds import Range
-from evalhub.study import Design, Study, observation_frame
 
 Rounds = tuple[pd.DataFrame, pd.DataFrame]
 SCORE, LABEL = Criterion("answer", "interval"), Criterion("answer", "nominal")

@@ -88,7 +88,7 @@ def _run(name: str, arguments: Sequence[str]) -> int | None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalhub.settings")
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalhub.site.settings")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     name = arguments[0] if arguments else "help"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,6 @@ if os.environ.get("EVALHUB_TEST_DATABASE") == "postgresql":
     # A fixture starts the server and fills in its port.
     os.environ["DATABASE_URL"] = "postgres://postgres@127.0.0.1/postgres"
 
-from evalhub.settings import *  # noqa: E402, F403
+from evalhub.site.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,6 +1,6 @@
 import math
 
-from evalhub.study import OBSERVATION_COLUMNS, observation_frame
+from evalhub.core.study import OBSERVATION_COLUMNS, observation_frame
 
 
 def test_missing_columns_get_their_defaults():

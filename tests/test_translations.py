@@ -5,8 +5,8 @@ import gettext
 import io
 import re
 
+from evalhub.core.i18n import use_language
 from evalhub.errors import InputError
-from evalhub.i18n import use_language
 from tests.support.catalogue import KEYWORDS, PO_FILE, compiled, messages_in_use, read_catalogue
 from tests.support.needs import ROOT
 

@@ -23,8 +23,8 @@ from annotations.database import writing
 from annotations.jobs.models import Job
 from annotations.jobs.registry import chore, job
 from annotations.jobs.services import enqueue, latest_job
+from evalhub.core.progress import Progress, no_progress
 from evalhub.formats.campaign_file import CampaignFile
-from evalhub.progress import Progress, no_progress
 from evalhub.protocols import Protocol
 from evalhub.protocols.problems import SettingError
 

@@ -12,7 +12,7 @@ from annotations.campaigns.models import Campaign
 from annotations.jobs.models import Job
 from annotations.jobs.registry import job
 from annotations.jobs.services import enqueue, latest_job
-from evalhub.progress import Progress
+from evalhub.core.progress import Progress
 
 # While a pilot is still running, a fit of this age will do.
 _RECENT = timedelta(minutes=5)

@@ -10,10 +10,10 @@ from annotations.analysis.models import Steering
 from annotations.campaigns.models import Campaign
 from annotations.collection import slots
 from annotations.collection.models import Task, Unit
+from evalhub.core.study import METRIC_PREFIX, Study
 from evalhub.planning.allocation import batch_size
 from evalhub.planning.informative import informativeness
 from evalhub.report.adaptive import NextStep
-from evalhub.study import METRIC_PREFIX, Study
 
 
 @dataclass

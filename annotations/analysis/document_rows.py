@@ -7,7 +7,7 @@ from typing import Any
 
 from annotations.collection.models import Task
 from annotations.collection.tasks import Control
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 from evalhub.protocols import Measurement
 from evalhub.protocols.documents import WHOLE_DOCUMENT
 from evalhub.protocols.known_spans import KnownSpans, marks_planted_error

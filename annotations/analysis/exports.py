@@ -19,11 +19,11 @@ from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import stored_records
 from annotations.collection.giving_way import giving_way
 from annotations.database import batches
+from evalhub.core.progress import Progress, no_progress
+from evalhub.core.study import OBSERVATION_COLUMNS
 from evalhub.formats.export import write_judgments, write_table
-from evalhub.progress import Progress, no_progress
 from evalhub.release.preferences import PREFERENCE_COLUMNS, preference_rows
 from evalhub.report.gold import gold_table
-from evalhub.study import OBSERVATION_COLUMNS
 
 
 def export_judgments(

@@ -5,7 +5,7 @@ from annotations.analysis.judges import people, trials  # noqa: F401 (register t
 from annotations.analysis.scoring import jobs  # noqa: F401 (registers them)
 from annotations.campaigns.selectors import imported_campaigns
 from annotations.jobs.registry import chore, job
-from evalhub.progress import Progress
+from evalhub.core.progress import Progress
 
 chore(every_seconds=2)(reports.request_stale_reports)
 

@@ -19,8 +19,8 @@ from annotations.collection.models import Annotator, Chat, Judgment, Task
 from annotations.collection.tasks import own_screen, place_in_columns, screen_of
 from annotations.database import batches, writing
 from evalhub import __version__
-from evalhub.items import Screen
-from evalhub.progress import Progress, no_progress
+from evalhub.core.items import Screen
+from evalhub.core.progress import Progress, no_progress
 from evalhub.protocols import Measurement
 from evalhub.protocols.documents import column_of
 

@@ -13,11 +13,11 @@ from annotations.collection.models import Judgment
 from annotations.jobs.models import Job
 from annotations.jobs.registry import job
 from annotations.jobs.services import enqueue, latest_job
-from evalhub.progress import Progress
+from evalhub.core.progress import Progress
 from evalhub.protocols import Protocol
 
 if TYPE_CHECKING:
-    from evalhub.study import Study
+    from evalhub.core.study import Study
 
 
 @dataclass(frozen=True)

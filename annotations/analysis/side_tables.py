@@ -12,7 +12,7 @@ from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Flag, Judgment, Task, Unit
 from annotations.collection.tasks import Control, own_screen, screen_of
 from annotations.database import pages
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 from evalhub.protocols.answers import SCREEN_KEY
 from evalhub.protocols.material import read_material
 

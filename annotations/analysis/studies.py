@@ -14,11 +14,11 @@ from annotations.collection.extensions import EXTENSIONS
 from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Exclusion, Judgment
 from annotations.database import batches, pages
-from evalhub.progress import Progress, no_progress
+from evalhub.core.progress import Progress, no_progress
+from evalhub.core.study import Design, Study, observation_frame
 from evalhub.protocols import Protocol, is_adapted
 from evalhub.protocols.wording import label_wording
 from evalhub.report.schema.answers import Asked
-from evalhub.study import Design, Study, observation_frame
 
 
 def study_of(campaign: Campaign, progress: Progress = no_progress) -> Study:

@@ -136,7 +136,7 @@ class LogEntry(models.Model):
 
 
 class Item(models.Model):
-    """One input. Its fields are those of `evalhub.items.ItemRecord`."""
+    """One input. Its fields are those of `evalhub.core.items.ItemRecord`."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="items")
     key = models.TextField()

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from annotations.campaigns.media import media_path
 from annotations.campaigns.models import Campaign, Item
 from annotations.database import batches, pages
+from evalhub.core.items import ItemRecord, Media, OutputRecord
 from evalhub.errors import InputError
-from evalhub.items import ItemRecord, Media, OutputRecord
 
 
 def imported_campaigns() -> QuerySet[Campaign]:

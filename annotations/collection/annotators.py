@@ -15,8 +15,8 @@ from annotations.campaigns.services import log, touch
 from annotations.collection import slots
 from annotations.collection.models import Annotator, Exclusion, Task
 from annotations.database import writing
+from evalhub.core.kinds import Kind
 from evalhub.errors import InputError
-from evalhub.kinds import Kind
 
 
 def invite(campaign: Campaign, names: Sequence[str] = (), unnamed: int = 0) -> list[Annotator]:

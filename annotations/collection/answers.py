@@ -15,8 +15,8 @@ from annotations.collection.models import Chat, Flag, Judgment, Task, Unit
 from annotations.collection.seats import Seat
 from annotations.collection.tasks import KINDS_WITH_FEEDBACK, LoadedTask
 from annotations.database import execute, select, stamp, write_together, writing
+from evalhub.core.kinds import Kind
 from evalhub.errors import InputError
-from evalhub.kinds import Kind
 
 # Without the browser's own measure, a longer gap between answers is taken for a break.
 LONGEST_TASK_SECONDS = 600

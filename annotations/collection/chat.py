@@ -16,8 +16,8 @@ from annotations.collection.seats import Seat
 from annotations.database import writing
 from annotations.jobs.services import enqueue
 from annotations.keys.services import key_for
+from evalhub.core.items import Turn
 from evalhub.errors import InputError
-from evalhub.items import Turn
 from evalhub.outbound.bots import bots_of
 from evalhub.outbound.chat import complete
 from evalhub.outbound.client import OutboundError

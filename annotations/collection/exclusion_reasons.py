@@ -7,7 +7,7 @@ import re
 
 from django.utils.translation import gettext_noop
 
-from evalhub.phrases import Phrase, phrase, translated
+from evalhub.core.phrases import Phrase, phrase, translated
 
 MISSED_CHECKS = gettext_noop("Missed attention checks: %(count)s.")
 STOPPED_AT_A_LOOK = gettext_noop(

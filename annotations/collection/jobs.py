@@ -12,7 +12,7 @@ from annotations.collection.setup.update import finish_change, is_interrupted
 from annotations.database import writing
 from annotations.jobs.registry import Queue, chore, job
 from annotations.jobs.services import enqueue
-from evalhub.progress import Progress
+from evalhub.core.progress import Progress
 
 chore(every_seconds=2)(annotators.expire_leases)
 chore(every_seconds=1)(stages.open_second_stages)

@@ -25,7 +25,7 @@ from annotations.collection.seats import Seat
 from annotations.collection.stages import second_stage_is_coming
 from annotations.collection.tasks import Planned
 from annotations.database import insert
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 
 _rng = random.SystemRandom()
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 from annotations.campaigns.models import Campaign, Item, new_secret
 from annotations.collection.exclusion_reasons import reason_in_words
 from annotations.fields import JSONText
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 
 
 def new_task_id() -> str:

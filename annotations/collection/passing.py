@@ -17,7 +17,7 @@ from annotations.collection import slots
 from annotations.collection.models import Annotator, Task
 from annotations.collection.searching import Taker
 from annotations.database import for_update, select
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 
 IDLE_SECONDS = 300
 LONG_QUEUE = 16

@@ -10,8 +10,8 @@ from annotations.campaigns.models import Output
 from annotations.collection.documents.layout import Layout, keys_of
 from annotations.collection.models import Unit
 from annotations.database import marks, select
-from evalhub.items import Screen, ShownOutput
-from evalhub.kinds import Kind
+from evalhub.core.items import Screen, ShownOutput
+from evalhub.core.kinds import Kind
 
 # Their answers are given away at once, so they cannot be corrected.
 KINDS_WITH_FEEDBACK = (Kind.TUTORIAL.value, Kind.QUALIFICATION.value)

@@ -42,7 +42,7 @@ from annotations.collection.links import personal_url
 from annotations.collection.models import Annotator
 from annotations.collection.series_links import annotators_in_link, other_pairs
 from annotations.collection.work import media_of
-from evalhub.i18n import use_language
+from evalhub.core.i18n import use_language
 
 # A lecture hall behind one address can all join at once.
 JOINING = Limit("join", count=600, seconds=600)

@@ -23,7 +23,7 @@ from annotations.collection.models import Annotator, Judgment
 from annotations.collection.seats import Seat
 from annotations.collection.tasks import KINDS_WITH_FEEDBACK, LoadedTask, load_tasks
 from annotations.database import marks, select, writing
-from evalhub.items import Media, Screen
+from evalhub.core.items import Media, Screen
 
 State = Campaign.State
 RECENT_TASKS = 10

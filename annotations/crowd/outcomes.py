@@ -13,7 +13,7 @@ from annotations.crowd import ledger
 from annotations.crowd.config import Outcome
 from annotations.crowd.ledger import Fact, History
 from annotations.database import writing
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 
 State = Campaign.State
 

@@ -11,7 +11,7 @@ from annotations.crowd.config import panel_of, pay_of
 from annotations.crowd.outcomes import real_answers
 from annotations.crowd.pay import costs, payments
 from annotations.quality.config import quality_of
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 
 if TYPE_CHECKING:
     from evalhub.report.schema.handover import Conduct

@@ -20,8 +20,9 @@ from annotations.handover.identities import disclosure_of
 from annotations.handover.setups import anonymous_campaign, setup_of
 from annotations.quality.models import Entry
 from annotations.studio.previews import stored_task, task_of
-from evalhub.items import ItemRecord
-from evalhub.progress import Progress, no_progress
+from evalhub.core.items import ItemRecord
+from evalhub.core.progress import Progress, no_progress
+from evalhub.core.study import Study
 from evalhub.release.anonymous import (
     anonymous_item,
     anonymous_study,
@@ -35,7 +36,6 @@ from evalhub.release.folder import Contents
 from evalhub.release.parts import Part, Texts
 from evalhub.release.repeating import anonymous_protocol
 from evalhub.release.standalone import standalone
-from evalhub.study import Study
 
 
 @dataclass(frozen=True)

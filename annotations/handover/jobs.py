@@ -9,8 +9,8 @@ from annotations.campaigns.models import Campaign
 from annotations.handover import releases
 from annotations.handover.shared import SharedSource, discard_unshared
 from annotations.jobs.registry import chore, job
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
-from evalhub.progress import Progress
 from evalhub.release.parts import Texts
 
 chore(every_seconds=3600)(releases.discard_old_releases)

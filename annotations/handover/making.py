@@ -10,7 +10,7 @@ from typing import TypedDict
 
 from annotations.campaigns.models import Campaign
 from annotations.handover.gathering import gather
-from evalhub.progress import Progress, no_progress
+from evalhub.core.progress import Progress, no_progress
 from evalhub.release.disclosure import FreeText
 from evalhub.release.folder import write_release
 from evalhub.release.parts import Texts

@@ -17,8 +17,8 @@ from annotations.handover.services import handover_of
 from annotations.jobs.models import Job
 from annotations.jobs.services import enqueue, latest_job
 from evalhub.errors import InputError
-from evalhub.home import private_folder
 from evalhub.release.disclosure import FreeText, TextKind
+from evalhub.site.home import private_folder
 
 KEPT_SECONDS = 24 * 3600
 

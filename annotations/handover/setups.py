@@ -11,7 +11,7 @@ from annotations.handover.conduct import raters_of
 from annotations.handover.services import handover_of
 from annotations.quality.config import quality_of
 from annotations.quality.models import Entry
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 from evalhub.release.background import Total, background_totals
 from evalhub.release.disclosure import Disclosure, TextKind
 from evalhub.release.parts import Setup

@@ -19,9 +19,9 @@ from annotations.jobs.models import Job
 from annotations.jobs.services import enqueue, latest_job
 from annotations.outputs.index import Contents
 from annotations.outputs.sources import CampaignSource, words_around_texts
-from evalhub.home import private_folder
-from evalhub.progress import Progress, no_progress
+from evalhub.core.progress import Progress, no_progress
 from evalhub.release.disclosure import anonymous_material, every_text
+from evalhub.site.home import private_folder
 
 
 def _folder() -> Path:

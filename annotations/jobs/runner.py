@@ -15,9 +15,9 @@ from django.utils.translation import gettext as _
 
 from annotations.jobs.models import Job
 from annotations.jobs.registry import HANDLERS
+from evalhub.core.i18n import use_language
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
-from evalhub.i18n import use_language
-from evalhub.progress import Progress
 
 logger = logging.getLogger(__name__)
 

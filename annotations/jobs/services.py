@@ -13,7 +13,7 @@ from annotations.database import writing
 from annotations.jobs.models import Job
 from annotations.jobs.registry import QUEUES, Queue
 from annotations.jobs.runner import run_job
-from evalhub.i18n import current_language
+from evalhub.core.i18n import current_language
 
 logger = logging.getLogger(__name__)
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
@@ -64,7 +64,7 @@ def send(job_id: uuid.UUID, kind: str) -> None:
 
 
 def _publish(job_id: str, queue: Queue) -> None:
-    from evalhub.celery import app
+    from evalhub.site.celery import app
 
     try:
         with app.connection_for_write() as broker:

@@ -1,7 +1,7 @@
 from django.db import close_old_connections
 
 from annotations.jobs.runner import run_job
-from evalhub.celery import app
+from evalhub.site.celery import app
 
 
 @app.task(name="evalhub.run_job")

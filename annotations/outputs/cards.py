@@ -15,8 +15,8 @@ from annotations.outputs.material import Material, Presenter
 from annotations.outputs.notes import Draft, draft_of
 from annotations.outputs.reading import Reading
 from annotations.quality.adjudication import decidable_criteria
-from evalhub.criteria import Criterion
-from evalhub.items import Screen
+from evalhub.core.criteria import Criterion
+from evalhub.core.items import Screen
 from evalhub.metrics.variants import shown_name
 from evalhub.protocols.shown import short_number
 

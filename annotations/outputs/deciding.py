@@ -11,9 +11,9 @@ from annotations.campaigns.models import Campaign, Output
 from annotations.outputs.lines import Line, Said
 from annotations.quality.adjudication import Place, questions_by_criterion
 from annotations.quality.examples import labels_of
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.items import Screen
 from evalhub.errors import InputError
-from evalhub.items import Screen
 from evalhub.protocols import Protocol
 from evalhub.protocols.questions import Edit, Question, Spans
 from evalhub.protocols.shown import Mark, spans_in

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from evalhub import stats
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.report.observations import joint_codes
 from evalhub.report.pairs import pairs_within
 

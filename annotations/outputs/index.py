@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 
 SCHEMA = """
 CREATE TABLE contents (json TEXT);

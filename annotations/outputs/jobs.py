@@ -16,7 +16,7 @@ from annotations.outputs.models import Note
 from annotations.outputs.sources import FEW_ROWS, CampaignSource, FileSource, Source, index_folder
 from annotations.studio.jobs import job_of
 from annotations.studio.uploads import Upload
-from evalhub.progress import Progress
+from evalhub.core.progress import Progress
 
 
 @job("outputs.index")

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from annotations.outputs.found import Answer, FoundOutput
 from annotations.outputs.index import OF_SCREEN
 from annotations.quality.adjudication import Decision, Place, parts_of, questions_by_criterion
-from evalhub.criteria import Criterion
-from evalhub.items import Screen
+from evalhub.core.criteria import Criterion
+from evalhub.core.items import Screen
 from evalhub.protocols import Protocol
 from evalhub.protocols.answers import Measurement
 from evalhub.protocols.questions.base import Subject

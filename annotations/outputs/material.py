@@ -14,7 +14,7 @@ from annotations.outputs.found import FoundOutput
 from annotations.outputs.sources import Source
 from annotations.outputs.transcripts import turns_in
 from annotations.quality.adjudication import screen_with
-from evalhub.items import Screen, ShownOutput, Turn
+from evalhub.core.items import Screen, ShownOutput, Turn
 from evalhub.protocols import Protocol, load_protocol
 from evalhub.protocols.catalogue import PLAIN_PRESET
 from evalhub.protocols.material import read_material

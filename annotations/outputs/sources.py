@@ -29,10 +29,10 @@ from annotations.outputs.index import SUFFIX, Contents, Index
 from annotations.quality.adjudication import Decision, decisions_of, flags_of
 from annotations.studio import analyses
 from annotations.studio.uploads import Upload
-from evalhub.conversations import conversation_of, visible
-from evalhub.home import private_folder
-from evalhub.items import Turn
-from evalhub.progress import Progress, no_progress
+from evalhub.core.conversations import conversation_of, visible
+from evalhub.core.items import Turn
+from evalhub.core.progress import Progress, no_progress
+from evalhub.site.home import private_folder
 
 # A study this small is indexed while the request waits, so that a pilot's page is never behind.
 FEW_ROWS = 1500

@@ -2,7 +2,7 @@
 
 import json
 
-from evalhub.items import Turn
+from evalhub.core.items import Turn
 
 
 def turns_in(transcript: object) -> list[Turn]:

@@ -18,11 +18,11 @@ from annotations.collection.tasks import screen_of
 from annotations.database import writing
 from annotations.quality.examples import check_value, markable_criteria
 from annotations.quality.models import Adjudication
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.items import Screen
+from evalhub.core.kinds import Kind
+from evalhub.core.known_answers import expected_range
 from evalhub.errors import InputError
-from evalhub.items import Screen
-from evalhub.kinds import Kind
-from evalhub.known_answers import expected_range
 from evalhub.protocols import Protocol
 from evalhub.protocols.answers import InvalidValue
 from evalhub.protocols.questions import Edit, Question, Spans

@@ -13,7 +13,7 @@ from annotations.collection.documents.layout import PARTS, Layout, outputs_in
 from annotations.collection.documents.leasing import new_screen_id
 from annotations.collection.models import Annotator, Task, Unit
 from annotations.collection.tasks import KINDS_WITH_FEEDBACK, Control, Planned
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 from evalhub.planning.controls import EAGERNESS, PARTNER_DISTANCE, STANDARD_MIX, plant_error
 
 _REMEMBERED_TASKS = 1000

@@ -14,11 +14,11 @@ from annotations.collection.tasks import Control, Planned, own_screen
 from annotations.quality.config import Example
 from annotations.quality.known_spans import span_question, spans_in_words
 from annotations.quality.pairs import pair_in_words, pair_questions
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.items import ItemRecord, OutputRecord, Screen, ShownOutput, Turn
+from evalhub.core.known_answers import expected_range, meets
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
-from evalhub.items import ItemRecord, OutputRecord, Screen, ShownOutput, Turn
-from evalhub.known_answers import expected_range, meets
 from evalhub.protocols import InvalidValue, Protocol
 from evalhub.protocols.known_spans import KnownSpans
 from evalhub.protocols.questions import Choice, Spans

@@ -21,9 +21,9 @@ from annotations.quality.examples import check_example
 from annotations.quality.mixing import mix_of, with_controls
 from annotations.quality.sections import parse_section
 from annotations.quality.stopping import FAILED_ATTENTION, stop_if_checks_missed
+from evalhub.core.kinds import Kind
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
-from evalhub.kinds import Kind
 from evalhub.planning.controls import fewest_tasks_for, share_of
 from evalhub.protocols import Protocol
 from evalhub.protocols.problems import SettingError

@@ -7,7 +7,7 @@ from annotations.jobs.services import enqueue
 from annotations.quality.config import quality_of
 from annotations.quality.promotion import promote
 from annotations.quality.stopping import due_for_a_look, take_looks
-from evalhub.progress import Progress
+from evalhub.core.progress import Progress
 
 
 @chore(every_seconds=5)

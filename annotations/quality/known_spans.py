@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from evalhub.items import Screen
+from evalhub.core.items import Screen
 from evalhub.protocols import Protocol
 from evalhub.protocols.known_spans import TOLERANCE, Finding, KnownSpan, KnownSpans
 from evalhub.protocols.questions import Spans

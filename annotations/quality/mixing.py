@@ -14,7 +14,7 @@ from annotations.collection.tasks import KINDS_WITH_FEEDBACK, Control, Planned
 from annotations.quality.config import quality_of
 from annotations.quality.documents import control_screen, planted_in
 from annotations.quality.examples import item_key, planned
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 from evalhub.planning.controls import (
     STANDARD_MIX,
     WRITTEN_MIX,

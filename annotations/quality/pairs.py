@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from evalhub.known_answers import expected_range
+from evalhub.core.known_answers import expected_range
 from evalhub.protocols import Protocol
 from evalhub.protocols.questions import Rank
 

@@ -17,10 +17,10 @@ from annotations.jobs.services import enqueue
 from annotations.quality.config import LIST_OF_KIND, change_list, quality_of
 from annotations.quality.examples import markable_criteria
 from annotations.quality.known_spans import agreed_spans
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.kinds import Kind
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
-from evalhub.kinds import Kind
-from evalhub.progress import Progress
 
 Votes = dict[str, dict[int, list[Any]]]
 """One screen's answers, by criterion and output."""

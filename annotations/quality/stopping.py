@@ -12,8 +12,8 @@ from annotations.database import writing
 from annotations.quality.config import quality_of
 from annotations.quality.entry import results
 from annotations.quality.models import Entry
+from evalhub.core.progress import Progress, no_progress
 from evalhub.planning.controls import planned_looks
-from evalhub.progress import Progress, no_progress
 
 FAILED_ATTENTION = "failed_attention"
 

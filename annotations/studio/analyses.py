@@ -12,15 +12,15 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 
 from annotations.studio.uploads import Upload
+from evalhub.core.phrases import translated
+from evalhub.core.progress import Progress, no_progress
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_text
 from evalhub.formats.export import write_table
-from evalhub.phrases import translated
-from evalhub.progress import Progress, no_progress
 
 if TYPE_CHECKING:
+    from evalhub.core.study import Study
     from evalhub.formats.judgments import Reading
-    from evalhub.study import Study
 
 GOLD_FORMATS = ("csv", "jsonl")
 _PREVIEW_ROWS = 8

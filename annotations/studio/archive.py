@@ -23,8 +23,8 @@ from django.db.models import Model
 from annotations.crowd.accounts import reseal_keys
 from annotations.database import batches, execute, marks
 from evalhub import __version__
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
-from evalhub.progress import Progress
 
 FORMAT = 1
 Migration = tuple[str, str]

@@ -14,9 +14,9 @@ from annotations.collection.setup.records import EditedRecords, FileRecords, wit
 from annotations.collection.setup.update import change_settings, match_file
 from annotations.studio import campaign_files
 from annotations.studio.uploads import Upload
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
 from evalhub.formats.campaign_reading import parse_campaign
-from evalhub.progress import Progress
 
 _NEED_FILES = {"data", "sample", "pairs", "scores"}
 

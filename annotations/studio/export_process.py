@@ -12,7 +12,7 @@ import django
 
 from annotations.campaigns.models import Campaign
 from annotations.collection.models import Judgment
-from evalhub.i18n import current_language, use_language
+from evalhub.core.i18n import current_language, use_language
 
 # Below this, the export takes less time than starting a process.
 MANY_JUDGMENTS = 5000

@@ -18,8 +18,8 @@ from annotations.collection.models import Annotator, Task
 from annotations.collection.seats import seat_of
 from annotations.collection.setup.create import create_campaigns
 from annotations.database import writing
+from evalhub.core.paths import EXAMPLES
 from evalhub.formats.campaign_reading import read_campaign_file
-from evalhub.paths import EXAMPLES
 from evalhub.protocols import example_path
 from evalhub.protocols.catalogue import DEFAULT_PRESET, SPANS_PRESET
 

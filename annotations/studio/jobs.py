@@ -18,10 +18,10 @@ from annotations.studio.analyses import analyze_upload
 from annotations.studio.changes import Change
 from annotations.studio.page_terms import in_page_terms
 from annotations.studio.uploads import Upload, discard_old_uploads
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
 from evalhub.formats.campaign_keys import in_campaign_terms
 from evalhub.formats.campaign_reading import parse_campaign
-from evalhub.progress import Progress
 
 chore(every_seconds=3600)(discard_old_uploads)
 

@@ -11,7 +11,7 @@ from annotations.analysis.models import Steering
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import campaigns_of
 from annotations.jobs.models import Job
-from evalhub.criteria import judgment_unit
+from evalhub.core.criteria import judgment_unit
 from evalhub.errors import InputError
 from evalhub.protocols import load_protocol
 

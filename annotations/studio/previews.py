@@ -18,12 +18,12 @@ from annotations.campaigns.models import Campaign
 from annotations.collection.preview import preview_task
 from annotations.collection.work import media_of
 from annotations.studio.uploads import Upload
+from evalhub.core.items import ItemRecord, Screen, ShownOutput
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.formats.campaign_reading import read_campaign_file
 from evalhub.formats.items import read_items
-from evalhub.items import ItemRecord, Screen, ShownOutput
 from evalhub.protocols import Protocol, example_path, presets
 
 # Tables are joined whole before their first item is known, and a preview must be quick.

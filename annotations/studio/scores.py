@@ -17,8 +17,8 @@ from annotations.jobs.models import Job
 from annotations.jobs.registry import job
 from annotations.jobs.services import enqueue, latest_job
 from annotations.studio.uploads import Upload
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
-from evalhub.progress import Progress
 
 
 def configure(campaign: Campaign, user: User, **settings: Any) -> None:

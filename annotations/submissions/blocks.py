@@ -6,7 +6,7 @@ from typing import Any, cast
 from django.utils.translation import gettext as _
 
 from annotations.submissions.visible import Results
-from evalhub.leaderboard import AgainstField, Leaderboard
+from evalhub.core.leaderboard import AgainstField, Leaderboard
 from evalhub.report.blocks import Block, Cell, Paragraph, Section, Table
 from evalhub.report.layout import leaderboard
 from evalhub.report.layout.standings import part_sentence

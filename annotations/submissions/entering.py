@@ -13,10 +13,10 @@ from annotations.database import writing
 from annotations.submissions.inputs import NEIGHBOURS
 from annotations.submissions.models import Run, SharedTask
 from annotations.submissions.selectors import primaries, runs_of
+from evalhub.core.items import ItemRecord, OutputRecord
+from evalhub.core.progress import Progress
 from evalhub.formats.items.documents import in_reading_order, with_neighbours
 from evalhub.formats.items.reading import context_reach
-from evalhub.items import ItemRecord, OutputRecord
-from evalhub.progress import Progress
 
 
 def enter_runs(task: SharedTask, progress: Progress) -> None:

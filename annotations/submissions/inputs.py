@@ -13,9 +13,9 @@ from annotations.campaigns.media import media_path
 from annotations.campaigns.models import Campaign
 from annotations.database import pages
 from annotations.submissions.config import rules_of
+from evalhub.core.items import ItemRecord
 from evalhub.formats.export import write_table
 from evalhub.formats.text import suffix_of
-from evalhub.items import ItemRecord
 from evalhub.metrics.scoring import digest
 from evalhub.protocols.problems import SettingError
 

@@ -14,7 +14,7 @@ from annotations.submissions.entering import enter_runs
 from annotations.submissions.models import SharedTask
 from annotations.submissions.scoring import Scorer, are_current
 from annotations.submissions.selectors import is_running
-from evalhub.progress import Progress
+from evalhub.core.progress import Progress
 
 _REST_AFTER_FAILURE = timedelta(minutes=1)
 

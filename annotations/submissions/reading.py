@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from annotations.submissions.inputs import GIVEN_MATERIAL, Inputs
 from annotations.submissions.unpacking import unpacked
+from evalhub.core.items import ItemRecord
 from evalhub.errors import InputError
 from evalhub.formats.items.files import StudyFiles
 from evalhub.formats.items.gathering import Gathering
@@ -24,7 +25,6 @@ from evalhub.formats.items.rows import line_fields
 from evalhub.formats.items.spool import spooled
 from evalhub.formats.output_mapping import OutputMapping
 from evalhub.formats.text import TextFile, suffix_of
-from evalhub.items import ItemRecord
 
 _JSON_LINE = re.compile(r'\[?\{".*\}\]?|\[".*"\]|".*"')
 _NEEDS = Needs(prompt=False, pairing=False, by_turn=False)

@@ -17,12 +17,12 @@ from annotations.submissions.config import rules_of
 from annotations.submissions.inputs import private_keys, telling_tags
 from annotations.submissions.models import Run, SharedTask, Standings
 from annotations.submissions.selectors import primaries, runs_of
+from evalhub.core.items import ItemRecord, OutputRecord
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
-from evalhub.items import ItemRecord, OutputRecord
 from evalhub.metrics import Metric, Scores, Segment, get_metric
 from evalhub.metrics.inputs import guessed_language, segment_of
 from evalhub.metrics.scoring import Scoring, digest
-from evalhub.progress import Progress
 
 logger = logging.getLogger(__name__)
 

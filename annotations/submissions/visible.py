@@ -8,7 +8,7 @@ from annotations.campaigns.models import Campaign
 from annotations.submissions.config import rules_of
 from annotations.submissions.models import SharedTask, Team
 from annotations.submissions.selectors import standings_of
-from evalhub.leaderboard import AgainstField, Leaderboard, Slice
+from evalhub.core.leaderboard import AgainstField, Leaderboard, Slice
 
 LEAST_DIAGNOSED = 10
 """A score on fewer items says little about a system, and much about their answers."""

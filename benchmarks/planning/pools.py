@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import Design, Study, observation_frame
 from evalhub.formats.judgments import read_judgments
 from evalhub.planning.pools import Pool
 from evalhub.report.pilot import pool_from
-from evalhub.study import Design, Study, observation_frame
 
 Loader = Callable[[Path], Pool]
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from evalhub.commands.console import print_json, progress_lines, warn
 from evalhub.commands.judgment_files import add_reading_arguments, read_files, studies_of
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.export import write_table
-from evalhub.i18n import _
 from evalhub.report.analysis import METHODS, combined_gold, combined_report, with_gold
 from evalhub.report.gold import GOLD_METHODS
 from evalhub.report.model import Report

@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 from evalhub.client import Client, ServerError
 from evalhub.commands.console import print_json
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.report.gate import EXIT_CODES, Gate
 
 

@@ -5,7 +5,7 @@ import sys
 import time
 from typing import Any
 
-from evalhub.progress import Progress
+from evalhub.core.progress import Progress
 
 
 def print_json(value: Any) -> None:

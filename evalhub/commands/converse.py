@@ -11,13 +11,13 @@ from typing import Any
 import yaml
 
 from evalhub.commands.console import progress_lines, warn
-from evalhub.conversations import SIMULATED_USER
+from evalhub.core.conversations import SIMULATED_USER
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.formats.campaign_reading import read_campaign_file
 from evalhub.formats.items import read_items
-from evalhub.i18n import _
-from evalhub.items import ItemRecord
 from evalhub.outbound.bots import KEY_PREFIX, Bot, bots_of
 from evalhub.outbound.chat import complete
 from evalhub.outbound.client import OutboundError

@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Iterable
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
-from evalhub.i18n import _
 
 _SWITCHES = ("skip_mistyped",)
 

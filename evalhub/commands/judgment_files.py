@@ -10,13 +10,13 @@ from typing import Any, get_args
 
 from evalhub.commands.console import warn
 from evalhub.commands.flags import as_flags, worded
+from evalhub.core.i18n import _
+from evalhub.core.study import Study
 from evalhub.errors import InputError, Setting
 from evalhub.formats.judgment_mapping import Each
 from evalhub.formats.judgments import JUDGMENT_ROLES, JudgmentMapping, Question, Reading, interpret
 from evalhub.formats.judgments.parsed import Sample
 from evalhub.formats.judgments.sheet import listed
-from evalhub.i18n import _
-from evalhub.study import Study
 
 _PAIRS = {
     "answer": "TEXT=VALUE: what an answer is read as, such as 0=tie or good=3; nothing for a gap",

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from evalhub.commands import judgment_files
 from evalhub.commands.console import warn
+from evalhub.core.i18n import _
+from evalhub.core.study import Study
 from evalhub.errors import InputError
-from evalhub.i18n import _
-from evalhub.study import Study
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:

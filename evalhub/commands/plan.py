@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalhub.commands.console import print_json
 from evalhub.commands.past_judgments import add_reading_arguments, read_study
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.planning.assumptions import Assumptions, defaults
 from evalhub.planning.sizing import Wishes, plan
 from evalhub.protocols import DEFAULT_PRESET, load_protocol

@@ -4,7 +4,7 @@ import argparse
 from itertools import groupby
 
 from evalhub.commands.console import print_json
-from evalhub.paths import EXAMPLES
+from evalhub.core.paths import EXAMPLES
 from evalhub.protocols import FAMILIES, example_path, presets
 
 

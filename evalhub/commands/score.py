@@ -9,9 +9,9 @@ from evalhub.commands.console import print_json, progress_lines, warn
 from evalhub.commands.flags import worded
 from evalhub.commands.score_files import read_segments
 from evalhub.commands.score_tables import figures_of, tables_of, tags_named
+from evalhub.core.i18n import _
+from evalhub.core.leaderboard import Leaderboard
 from evalhub.errors import InputError
-from evalhub.i18n import _
-from evalhub.leaderboard import Leaderboard
 from evalhub.metrics import Metric, Scores, Segment, get_metric, metric_names, score
 from evalhub.metrics.inputs import guessed_language
 from evalhub.metrics.ranking import leaderboard

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from evalhub.commands.console import warn
+from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats.aligned import AlignedFiles
 from evalhub.formats.items.files import StudyFiles
@@ -16,7 +17,6 @@ from evalhub.formats.items.rows import line_fields
 from evalhub.formats.items.spool import spooled
 from evalhub.formats.mapping import columns_by_role
 from evalhub.formats.output_mapping import ITEM_ROLES, OutputMapping
-from evalhub.i18n import _
 from evalhub.metrics import Segment
 from evalhub.metrics.inputs import segment_of
 from evalhub.metrics.registry import are_tests, inputs_of

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from evalhub.core.i18n import _
+from evalhub.core.leaderboard import Leaderboard
 from evalhub.errors import InputError
-from evalhub.i18n import _
-from evalhub.leaderboard import Leaderboard
 from evalhub.metrics import Segment
 from evalhub.report.blocks import Block
 from evalhub.report.layout import leaderboard

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from evalhub.commands.console import print_json, progress_lines
 from evalhub.commands.past_judgments import add_reading_arguments, read_study
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.planning.allocation import GOALS
 from evalhub.planning.pools import PairPool
 from evalhub.planning.replay import REPLAYS, replay

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.text import FilePath, TextFile
-from evalhub.i18n import _
 
 __all__ = ["AlignedFiles"]
 

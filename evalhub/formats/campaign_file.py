@@ -12,11 +12,11 @@ from pydantic import (
     model_validator,
 )
 
+from evalhub.core.i18n import _
 from evalhub.formats import limits
 from evalhub.formats.mapping import as_names
 from evalhub.formats.original import OriginalResults
 from evalhub.formats.output_mapping import OutputMapping, check_roles
-from evalhub.i18n import _
 from evalhub.protocols import Protocol, load_protocol
 
 __all__ = ["CampaignFile", "Data", "HumanItems", "Names", "Sample", "as_list", "is_section"]

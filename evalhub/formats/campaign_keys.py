@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.protocols.problems import SettingError
 
 __all__ = ["as_keys", "in_campaign_terms"]

@@ -10,6 +10,7 @@ from pydantic import (
     ValidationError,
 )
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import (
     CampaignFile,
@@ -25,7 +26,6 @@ from evalhub.formats.original import read_originals
 from evalhub.formats.output_mapping import OutputMapping
 from evalhub.formats.text import FilePath, locate
 from evalhub.formats.yaml_file import Place, YamlDocument, read_yaml
-from evalhub.i18n import _
 from evalhub.protocols import OVERRIDES
 from evalhub.protocols.problems import SettingError, plain
 

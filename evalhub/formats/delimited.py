@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.cells import Record
 from evalhub.formats.names import is_usual_name
 from evalhub.formats.text import TextFile
-from evalhub.i18n import _
 
 csv.field_size_limit(limits.LINE_CHARACTERS)
 

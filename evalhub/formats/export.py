@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.export_layouts import MQM_COLUMNS, Segments, appraise_rows, mqm_rows
 from evalhub.formats.own_export import DESIGN_COLUMN, design_as_json, guarded
 from evalhub.formats.typed_tables import parquet, plain
-from evalhub.i18n import _
 
 if TYPE_CHECKING:
-    from evalhub.study import Design
+    from evalhub.core.study import Design
 
 __all__ = ["CONTENT_TYPES", "JUDGMENT_FORMATS", "SUFFIXES", "write_judgments", "write_table"]
 

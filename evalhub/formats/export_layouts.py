@@ -11,14 +11,14 @@ from datetime import datetime
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.kinds import Kind
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_text
-from evalhub.i18n import _
-from evalhub.kinds import Kind
 
 if TYPE_CHECKING:
-    from evalhub.study import Design
+    from evalhub.core.study import Design
 
 Row = Mapping[str, Any]
 Segments = Iterable[tuple[str, str]]

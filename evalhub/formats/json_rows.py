@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats import limits
 from evalhub.formats.cells import Record
 from evalhub.formats.text import FilePath, TextFile
-from evalhub.i18n import _
 
 Objects = Callable[[], Iterable[tuple[int, Any]]]
 

@@ -5,12 +5,12 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from evalhub.criteria import Level
+from evalhub.core.criteria import Level
+from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats.cells import as_number, as_text
 from evalhub.formats.mapping import Columns, Names, TableMapping, Text, columns_by_role
 from evalhub.formats.names import bare_name, plain_name
-from evalhub.i18n import _
 
 __all__ = ["JUDGMENT_ROLES", "ROLES", "CriterionMapping", "JudgmentMapping"]
 

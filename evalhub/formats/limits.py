@@ -2,8 +2,8 @@
 
 from os import PathLike
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 
 MEGABYTE = 1024 * 1024
 

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Self
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats.cells import as_text
 from evalhub.formats.text import FilePath
 from evalhub.formats.yaml_file import YamlDocument, parse_yaml, read_yaml
-from evalhub.i18n import _
 
 __all__ = ["Columns", "Names", "TableMapping", "Text", "as_names", "columns_by_role"]
 

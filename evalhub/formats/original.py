@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.text import TextFile, locate
-from evalhub.i18n import _
 
 
 class _Strict(BaseModel):

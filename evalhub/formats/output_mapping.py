@@ -2,9 +2,9 @@
 
 from pydantic import field_validator
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.mapping import TableMapping
-from evalhub.i18n import _
 
 __all__ = ["ITEM_ROLES", "MEDIA_ROLES", "OutputMapping", "check_roles"]
 

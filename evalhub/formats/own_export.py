@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from evalhub.study import Design
+    from evalhub.core.study import Design
 
 DESIGN_COLUMN = "evalhub_design"
 

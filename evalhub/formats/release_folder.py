@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.workbook import check_zip
-from evalhub.i18n import _
 
 CAMPAIGN_FILE = "campaign.yaml"
 

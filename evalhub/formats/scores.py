@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats.cells import as_name, as_number, as_text, is_no_value
 from evalhub.formats.directions import measures_distance
 from evalhub.formats.names import bare_name, plain_name
 from evalhub.formats.table import Table, read_table
 from evalhub.formats.text import FilePath
-from evalhub.i18n import _
 from evalhub.metrics.registry import metric_class
 
 __all__ = ["Score", "is_metric_name", "metric_is_lower_better", "read_scores", "with_our_ids"]

@@ -18,12 +18,12 @@ import numpy as np
 import pandas as pd
 
 from evalhub import __version__
+from evalhub.core.i18n import _
+from evalhub.core.phrases import Phrase, phrase
+from evalhub.core.study import Study
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.workbook import check_zip
-from evalhub.i18n import _
-from evalhub.phrases import Phrase, phrase
-from evalhub.study import Study
 
 STUDY_FILE, JUDGMENTS_FILE = "study.json", "judgments.csv"
 _MARK = b'{"evalhub_release":'

@@ -7,6 +7,8 @@ from operator import length_hint
 from pathlib import Path
 from typing import Any
 
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.phrases import phrase
 from evalhub.errors import InputError, Setting
 from evalhub.formats import limits
 from evalhub.formats.cells import Record, as_number
@@ -15,8 +17,6 @@ from evalhub.formats.json_rows import ObjectRows, json_objects
 from evalhub.formats.names import columns_named, is_usual_name, plain_name
 from evalhub.formats.text import FilePath, TextFile, suffix_of, unreadable
 from evalhub.formats.workbook import WORKBOOKS, read_sheets
-from evalhub.i18n import _, gettext_noop
-from evalhub.phrases import phrase
 
 __all__ = ["Table", "is_table", "read_table", "read_tables", "table_of"]
 

@@ -10,9 +10,9 @@ from typing import IO, Any
 
 from bs4 import UnicodeDammit
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats import limits
-from evalhub.i18n import _
 
 __all__ = ["FilePath", "TextFile", "read_lines"]
 

@@ -11,8 +11,8 @@ from importlib.util import find_spec
 from itertools import islice
 from typing import Any
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 
 Shape = str | list[Any] | dict[str, Any] | None
 """`bool`, `int64`, `float64` or `string`; a list of one shape; or a record. None while unseen."""

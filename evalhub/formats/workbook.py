@@ -10,11 +10,11 @@ from xml.etree import ElementTree
 
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.cells import Record, as_number, as_text
 from evalhub.formats.text import FilePath, suffix_of, unreadable
-from evalhub.i18n import _
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import yaml
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.text import FilePath, TextFile
-from evalhub.i18n import _
 
 __all__ = ["YamlDocument", "parse_yaml", "read_yaml"]
 

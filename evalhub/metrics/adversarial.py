@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.contract import FittedMetric, Segment
 from evalhub.metrics.learned import style_features
 from evalhub.stats.held_out import FOLDS, MIN_GROUPS, folds_of, logistic_scores

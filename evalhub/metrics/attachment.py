@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from rapidfuzz.distance import LCSseq
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.conllu import Word, sentences_in
 from evalhub.metrics.contract import Metric, Segment, Statistics, ratio
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from sacrebleu.metrics import BLEU, CHRF
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.contract import Metric, Segment, Statistics, column_sums
 from evalhub.metrics.text import is_unspaced
 

@@ -8,8 +8,8 @@ from itertools import combinations, pairwise
 from statistics import fmean
 from typing import Any
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.bleu import mteval_tokens, tokenizer_name
 from evalhub.metrics.contract import Metric, Segment, ratio
 from evalhub.metrics.text import ngrams, shared_count

@@ -8,8 +8,8 @@ from typing import Any
 
 import regex
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.contract import FittedMetric, Segment, ratio, references_by_item
 from evalhub.metrics.text import ngrams, space_out
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 
 _COLUMNS = 10
 _ID = re.compile(r"([0-9]{1,6})(?:([-.])([0-9]{1,6}))?")

@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import Any, ClassVar, Literal
 
 from evalhub import __version__
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.text import base_language
 
 Statistics = Any

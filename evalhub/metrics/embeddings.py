@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.contract import Metric, Segment, f_score
 from evalhub.metrics.hub import needing_extra
 from evalhub.metrics.lsa import unit

@@ -10,8 +10,8 @@ import onnxruntime
 from tokenizers import Tokenizer
 from tokenizers.pre_tokenizers import ByteLevel
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.metrics import bert
 from evalhub.metrics.hub import model_file
 

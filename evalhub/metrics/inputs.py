@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evalhub.items import ItemRecord, OutputRecord
+from evalhub.core.items import ItemRecord, OutputRecord
 from evalhub.metrics.contract import Segment
 from evalhub.metrics.text import guess_unspaced_language, words
 

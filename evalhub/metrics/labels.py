@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.contract import Metric, Segment, Statistics
 
 _ANNOUNCED = re.compile(r"answer is:?|answer\**:|答案(?:是|为|為)?:|答案(?:是|为|為)")

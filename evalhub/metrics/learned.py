@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.contract import FittedMetric, Input, Segment
 from evalhub.metrics.hub import needing_extra
 from evalhub.metrics.lsa import LsaSpace, tf_idf, unit

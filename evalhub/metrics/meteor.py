@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.bleu import mteval_tokens, tokenizer_name
 from evalhub.metrics.contract import Metric, Segment
 from evalhub.metrics.stems import is_english, stemmer, stemmer_name

@@ -4,8 +4,8 @@ import math
 from functools import lru_cache
 from typing import Any
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.contract import Metric, Segment, Statistics
 from evalhub.metrics.hub import model_missing, needing_extra
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.bleu import mteval_tokens, tokenizer_name
 from evalhub.metrics.contract import (
     FittedMetric,

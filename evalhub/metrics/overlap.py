@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 import regex
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.bleu import mteval_tokens, tokenizer_name
 from evalhub.metrics.contract import Metric, Segment, Statistics, f_score, ratio
 from evalhub.metrics.stems import is_english

@@ -4,8 +4,8 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.contract import FittedMetric, Segment, Statistics
 from evalhub.metrics.models import Perplexity
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.contract import FittedMetric, Metric, Segment, Statistics
 from evalhub.metrics.registry import get_metric
 

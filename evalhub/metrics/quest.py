@@ -8,7 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.bleu import mteval_tokens
 from evalhub.metrics.contract import Segment, ratio
 from evalhub.metrics.learned import Learned

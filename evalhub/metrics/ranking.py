@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from evalhub.leaderboard import Difference, Leaderboard, Slice, Standing, Unit
+from evalhub.core.leaderboard import Difference, Leaderboard, Slice, Standing, Unit
 from evalhub.metrics.contract import Metric, Segment
 from evalhub.metrics.resampling import Measured, resample
 from evalhub.metrics.scoring import Scores

@@ -7,7 +7,7 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import Any
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.contract import Metric, Segment, ratio
 from evalhub.metrics.text import shared_count
 

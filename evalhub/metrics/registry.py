@@ -8,8 +8,8 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.metrics.contract import Metric
 
 ENTRY_POINT_GROUP = "evalhub.metrics"

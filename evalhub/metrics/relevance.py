@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.contract import FittedMetric, Segment, Statistics, ratio
 from evalhub.metrics.text import words
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.contract import Metric, Segment, Statistics, column_sums, f_score, ratio
 
 _IN_A_LINE = re.compile(r"""[^\s,;，、；\[\]"']+""")

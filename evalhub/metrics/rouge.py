@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import regex
 from rapidfuzz.distance import LCSseq
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.contract import Metric, Segment, f_score, ratio
 from evalhub.metrics.stems import stemmer, stemmer_name
 from evalhub.metrics.text import characters, is_unspaced, ngrams, shared_count, words

@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import fmean
 from typing import Any
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.bleu import mteval_tokens, tokenizer_name
 from evalhub.metrics.contract import Metric, Segment, Statistics, f_score, ratio
 from evalhub.metrics.text import ngrams

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evalhub import __version__
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.progress import Progress, no_progress
 from evalhub.errors import InputError, Setting
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.contract import FittedMetric, Metric, Segment, Statistics
-from evalhub.progress import Progress, no_progress
 
 _MISSING = {
     "references": ("reference", gettext_noop("It needs references, and there are none.")),

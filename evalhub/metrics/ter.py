@@ -7,7 +7,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any, ClassVar
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.contract import Metric, Segment, Statistics
 from evalhub.metrics.text import guess_unspaced_language, is_unspaced, space_out
 

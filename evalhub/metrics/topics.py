@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError, Setting
-from evalhub.i18n import _, gettext_noop
 from evalhub.metrics.contract import FittedMetric, Segment, Statistics, ratio
 
 

@@ -1,6 +1,6 @@
 """Metrics that carry a paper's name without being its model."""
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 
 _LINEAR = {"ruber", "ruber_referenced", "ruber_unreferenced", "adem", "quest"}
 

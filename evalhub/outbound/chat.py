@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.outbound.client import OutboundError, Reply, check_allowed, may_pass, request
 
 # How models mark their reasoning where the server leaves it in the text.

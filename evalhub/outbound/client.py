@@ -11,7 +11,7 @@ import httpx
 from socksio import SOCKSError
 
 from evalhub import __version__
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 
 MAX_BYTES = 2_000_000
 _FIRST_PAUSE_SECONDS = 0.5

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from evalhub.i18n import _, use_language
-from evalhub.items import Screen
+from evalhub.core.i18n import _, use_language
+from evalhub.core.items import Screen
 from evalhub.metrics.scoring import digest
 from evalhub.outbound.chat import (
     Completion,

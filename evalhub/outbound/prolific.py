@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import quote
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.outbound.client import OutboundError, Reply, may_pass, request
 
 AWAITING_REVIEW, APPROVED = "AWAITING REVIEW", "APPROVED"

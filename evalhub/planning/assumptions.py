@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.protocols import Protocol
 from evalhub.stats.power import Variances
 

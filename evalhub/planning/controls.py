@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 
 STANDARD_MIX = {"bad_reference": 14, "repeat": 3, "reference": 3}
 """Controls in 100 tasks. Each is a second look at one of the rater's own real tasks."""

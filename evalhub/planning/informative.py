@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from evalhub.study import METRIC_PREFIX
+from evalhub.core.study import METRIC_PREFIX
 
 
 def informativeness(outputs: pd.DataFrame) -> pd.Series:

@@ -11,8 +11,9 @@ from typing import Literal
 import numpy as np
 from numpy.random import Generator
 
+from evalhub.core.i18n import _
+from evalhub.core.progress import Progress, no_progress
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.planning.allocation import (
     Allocation,
     Goal,
@@ -23,7 +24,6 @@ from evalhub.planning.allocation import (
     everything,
 )
 from evalhub.planning.pools import Pool
-from evalhub.progress import Progress, no_progress
 from evalhub.stats.codes import Floats
 
 Design = Literal["baseline", "modelled", "paired", "adaptive"]

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.planning.assumptions import Assumptions
 from evalhub.planning.pair_design import pair_count
 from evalhub.stats.power import StudySize, Variances, detectable_difference, power

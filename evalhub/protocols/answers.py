@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 
 SCREEN_KEY = "task"
 """The key of answers about the whole screen, beside the outputs' `a`, `b`, …"""

@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from evalhub.core.i18n import _
+from evalhub.core.paths import EXAMPLES
 from evalhub.errors import InputError
-from evalhub.i18n import _
-from evalhub.paths import EXAMPLES
 from evalhub.protocols.problems import explain
 from evalhub.protocols.protocol import FAMILIES, Protocol
 

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from evalhub.i18n import _
-from evalhub.items import Screen, Turn
+from evalhub.core.i18n import _
+from evalhub.core.items import Screen, Turn
 from evalhub.protocols.answers import InvalidValue, clean_text
 from evalhub.protocols.material import Settings, read_material
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.i18n import _
-from evalhub.items import Screen
-from evalhub.known_answers import expected_range
+from evalhub.core.i18n import _
+from evalhub.core.items import Screen
+from evalhub.core.known_answers import expected_range
 from evalhub.protocols.answers import SCREEN_KEY, Answers
 from evalhub.protocols.questions import (
     Choice,

@@ -8,8 +8,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from evalhub.criteria import Criterion
-from evalhub.items import Screen
+from evalhub.core.criteria import Criterion
+from evalhub.core.items import Screen
 from evalhub.protocols.answers import Measurement
 from evalhub.protocols.material import Settings, read_material
 from evalhub.protocols.questions.base import ScorerName

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from evalhub.i18n import _
-from evalhub.items import Screen
+from evalhub.core.i18n import _
+from evalhub.core.items import Screen
 from evalhub.protocols.questions import Question
 
 MOST_COLUMNS = 4

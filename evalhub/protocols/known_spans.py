@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.protocols.answers import InvalidValue
 from evalhub.protocols.material import Settings
 from evalhub.protocols.questions.spans import MAX_SPANS, Span, Spans

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 
 MAX_PARTS = 200
 

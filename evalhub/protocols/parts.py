@@ -2,8 +2,8 @@
 
 from typing import Any, Literal
 
-from evalhub.i18n import _
-from evalhub.items import ItemRecord, Screen, ShownOutput
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord, Screen, ShownOutput
 from evalhub.protocols.answers import InvalidValue
 from evalhub.protocols.material import read_material
 from evalhub.protocols.sentences import sentences

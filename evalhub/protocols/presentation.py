@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.conversations import REASONING, SYSTEM_PROMPT, conversation_of
-from evalhub.items import Screen, ShownOutput, Turn
+from evalhub.core.conversations import REASONING, SYSTEM_PROMPT, conversation_of
+from evalhub.core.items import Screen, ShownOutput, Turn
 from evalhub.protocols.markup import render_output
 from evalhub.protocols.material import Material, read_material
 from evalhub.protocols.turns import Exchange, Step, exchanges

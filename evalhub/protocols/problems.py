@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError, Setting
-from evalhub.i18n import _, gettext_noop
 
 _NUMBER = gettext_noop("Give a number.")
 _WHOLE_NUMBER = gettext_noop("Give a whole number.")

@@ -9,10 +9,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.items import ItemRecord, Screen, Turn
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
-from evalhub.items import ItemRecord, Screen, Turn
 from evalhub.protocols.answers import SCREEN_KEY, Answers, InvalidAnswer, InvalidValue, Measurement
 from evalhub.protocols.chat import Chat, chat_statistics
 from evalhub.protocols.conditions import conditions_of

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from evalhub.criteria import Criterion
-from evalhub.i18n import _
-from evalhub.items import ItemRecord
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord
 from evalhub.protocols.answers import InvalidValue
 from evalhub.protocols.conditions import check_conditions
 from evalhub.protocols.derived import NO_CLAIM, Derived

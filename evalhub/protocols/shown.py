@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.protocols.answers import Measurement
 
 _MILD = ("minor", "neutral", "none", "no-error", "")

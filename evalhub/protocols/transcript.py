@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from evalhub.items import Screen
+from evalhub.core.items import Screen
 from evalhub.protocols.protocol import Protocol
 
 

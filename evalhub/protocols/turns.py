@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import count
 
-from evalhub.conversations import Message, ToolCall, conversation_of
-from evalhub.items import ShownOutput
+from evalhub.core.conversations import Message, ToolCall, conversation_of
+from evalhub.core.items import ShownOutput
 
 
 @dataclass(frozen=True, slots=True)

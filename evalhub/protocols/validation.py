@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evalhub.i18n import _
-from evalhub.items import Screen
+from evalhub.core.i18n import _
+from evalhub.core.items import Screen
 from evalhub.protocols.answers import (
     SCREEN_KEY,
     Answers,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from evalhub.criteria import Criterion
-from evalhub.i18n import _
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
 from evalhub.protocols.catalogue import presets
 from evalhub.protocols.former_wording import FORMER_INSTRUCTIONS
 from evalhub.protocols.protocol import Protocol

@@ -9,8 +9,9 @@ from typing import Any
 import pandas as pd
 import regex
 
-from evalhub.items import ItemRecord, OutputRecord
-from evalhub.phrases import WITHHELD, Phrase
+from evalhub.core.items import ItemRecord, OutputRecord
+from evalhub.core.phrases import WITHHELD, Phrase
+from evalhub.core.study import OBSERVATION_COLUMNS, Design, MetricScores, Study
 from evalhub.release.disclosure import (
     Disclosure,
     TextKind,
@@ -19,7 +20,6 @@ from evalhub.release.disclosure import (
 )
 from evalhub.release.parts import Texts
 from evalhub.report.observations import MASKED_TEXTS
-from evalhub.study import OBSERVATION_COLUMNS, Design, MetricScores, Study
 
 Row = dict[str, Any]
 _STRUCTURE = {*OBSERVATION_COLUMNS, "document", "expected", "round"}

@@ -7,8 +7,8 @@ from typing import Any
 import yaml
 
 from evalhub import __version__
+from evalhub.core.i18n import use_language
 from evalhub.formats.typed_tables import Shape
-from evalhub.i18n import use_language
 from evalhub.release.background import SMALLEST_GROUP
 from evalhub.release.datasheet.sheet import markdown_text
 from evalhub.release.parts import Texts

@@ -10,7 +10,7 @@ from typing import Any
 
 import regex
 
-from evalhub.phrases import WITHHELD, Phrase, phrase
+from evalhub.core.phrases import WITHHELD, Phrase, phrase
 from evalhub.protocols.wording import preset_wording
 
 Decision = bool | str

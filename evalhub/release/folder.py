@@ -8,12 +8,12 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from evalhub.core.items import ItemRecord
+from evalhub.core.progress import Progress, no_progress
 from evalhub.formats.export import write_judgments, write_table
 from evalhub.formats.items.records import media_of, write_records
 from evalhub.formats.stored_study import JUDGMENTS_FILE, STUDY_FILE, as_stored, dump_studies
 from evalhub.formats.typed_tables import shaped, shapes_of
-from evalhub.items import ItemRecord
-from evalhub.progress import Progress, no_progress
 from evalhub.release import repeating
 from evalhub.release.card import Shapes, card
 from evalhub.release.datasheet import sheet

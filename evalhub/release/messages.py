@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any, TypedDict
 
-from evalhub.conversations import Message, conversation_of
-from evalhub.items import ItemRecord, OutputRecord
+from evalhub.core.conversations import Message, conversation_of
+from evalhub.core.items import ItemRecord, OutputRecord
 
 Messages = list[dict[str, Any]]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 
 
 def ordering_criteria(criteria: Iterable[Criterion]) -> list[Criterion]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
-from evalhub.items import ItemRecord
+from evalhub.core.items import ItemRecord
 from evalhub.protocols import Protocol
 from evalhub.release.background import Total
 
 if TYPE_CHECKING:
-    from evalhub.study import Study
+    from evalhub.core.study import Study
 
 
 class Texts(StrEnum):

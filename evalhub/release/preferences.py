@@ -10,10 +10,11 @@ from typing import Any
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord, OutputRecord
+from evalhub.core.study import Study
 from evalhub.errors import InputError
-from evalhub.i18n import _
-from evalhub.items import ItemRecord, OutputRecord
 from evalhub.protocols.parts import CHECK_WEIGHT
 from evalhub.protocols.questions.gaps import NO_SUMMARY
 from evalhub.release.disclosure import marks_in
@@ -22,7 +23,6 @@ from evalhub.release.ordering import ordering_criteria
 from evalhub.report.decided_pairs import votes_as_decided
 from evalhub.report.gold import gold_by_output
 from evalhub.report.observations import Observations
-from evalhub.study import Study
 
 PREFERENCE_COLUMNS = (
     *("prompt", "chosen", "rejected", "chosen_votes", "rejected_votes", "tie_votes", "margin"),

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_text
 from evalhub.formats.own_export import unguarded
 from evalhub.formats.table import read_table
-from evalhub.i18n import _
 from evalhub.release.disclosure import Decision, FreeText, decision_on
 
 REVIEW_COLUMNS = ("id", "kind", "release", "text")

@@ -6,7 +6,7 @@ import mimetypes
 import posixpath
 import re
 
-from evalhub.paths import STATIC
+from evalhub.core.paths import STATIC
 
 _LINKED = re.compile(r'<(link|script)\b[^>]*?(?:href|src)="/static/([^"]+)"[^>]*>(?:</script>)?')
 _NAMED = re.compile(r'(<[a-z][^<>]*? data-[\w-]+=")/static/([\w/.-]+\.js)"')

@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
-from evalhub.kinds import Kind
-from evalhub.phrases import WITHHELD
+from evalhub.core.kinds import Kind
+from evalhub.core.phrases import WITHHELD
+from evalhub.core.study import METRIC_PREFIX, Design, Study
 from evalhub.release.ordering import ordering_criteria
 from evalhub.release.parts import Part
 from evalhub.release.preferences import preference_rows
 from evalhub.report.gold import gold_table
 from evalhub.report.observations import MASKED_TEXTS
-from evalhub.study import METRIC_PREFIX, Design, Study
 
 Row = Mapping[str, Any]
 _ABOUT_A_COMMENT = ["item", "system", "rater", "criterion", "task"]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from evalhub.i18n import _
-from evalhub.items import Screen, ShownOutput
+from evalhub.core.i18n import _
+from evalhub.core.items import Screen, ShownOutput
 from evalhub.protocols import Protocol
 from evalhub.protocols.questions import Question
 from evalhub.protocols.wording import protocol_wording

@@ -10,10 +10,11 @@ from typing import cast
 import pandas as pd
 
 from evalhub import stats
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.progress import Progress
+from evalhub.core.study import Study
 from evalhub.planning.allocation import Goal, Judgments, allocate, everything
 from evalhub.planning.stopping import Verdict, decide, log_odds, raters_heard
-from evalhub.progress import Progress
 from evalhub.report import ranking as default
 from evalhub.report.assisted.combining import combine, gain
 from evalhub.report.assisted.judge_view import JudgeView, metric_for
@@ -34,7 +35,6 @@ from evalhub.report.results import Results
 from evalhub.report.schema import study as study_schema
 from evalhub.report.schema.criterion import CriterionResult
 from evalhub.stats.ranking import Ranking
-from evalhub.study import Study
 
 __all__ = ["NextStep", "add_adaptive_inference", "next_step"]
 

@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 
 from evalhub import stats
-from evalhub.criteria import Criterion
-from evalhub.i18n import _
-from evalhub.kinds import Kind
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.kinds import Kind
 from evalhub.report.observations import Observations, first_answers, once
 from evalhub.report.pairs import output_pairs
 from evalhub.report.phrases import phrase

@@ -6,15 +6,15 @@ from typing import Any
 
 import pandas as pd
 
+from evalhub.core.i18n import _
+from evalhub.core.progress import Progress, no_progress
+from evalhub.core.study import Study
 from evalhub.errors import InputError
 from evalhub.formats.judgments import read_judgments
-from evalhub.i18n import _
-from evalhub.progress import Progress, no_progress
 from evalhub.report.build import build_report
 from evalhub.report.gold import GOLD_METHODS, gold_table
 from evalhub.report.model import Report
 from evalhub.report.schema.study import DesignSummary
-from evalhub.study import Study
 
 __all__ = ["METHODS", "analyze", "combined_gold", "combined_report", "read_studies"]
 

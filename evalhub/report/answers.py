@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
-from evalhub.phrases import WITHHELD
+from evalhub.core.criteria import Criterion
+from evalhub.core.phrases import WITHHELD
 from evalhub.report.observations import LABEL_LEVELS, QUOTED_LENGTH, Observations
 from evalhub.report.results import Results
 from evalhub.report.schema.answers import Band, Comment, Comments, Distribution

@@ -5,10 +5,11 @@ from itertools import count
 import pandas as pd
 
 from evalhub import __version__
-from evalhub.criteria import Criterion
-from evalhub.i18n import _
-from evalhub.kinds import Kind
-from evalhub.progress import Progress, no_progress
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.kinds import Kind
+from evalhub.core.progress import Progress, no_progress
+from evalhub.core.study import Study
 from evalhub.report import agreement, diagnosis, gold, ranking
 from evalhub.report.adaptive import add_adaptive_inference
 from evalhub.report.answers import add_answers
@@ -32,7 +33,6 @@ from evalhub.report.schema.criterion import CriterionResult
 from evalhub.report.schema.study import DesignSummary
 from evalhub.report.scorers.registry import SCORERS, add_protocol_figures
 from evalhub.stats.score_design import rater_warnings
-from evalhub.study import Study
 
 __all__ = ["build_report"]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from evalhub.conversations import SIMULATED_USER
-from evalhub.criteria import Criterion
+from evalhub.core.conversations import SIMULATED_USER
+from evalhub.core.criteria import Criterion
 from evalhub.report.gold import method_applies
 from evalhub.report.observations import Observations
 from evalhub.report.phrases import phrase

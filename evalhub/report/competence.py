@@ -5,8 +5,8 @@ import re
 import pandas as pd
 
 from evalhub import stats
-from evalhub.criteria import Criterion
-from evalhub.kinds import Kind
+from evalhub.core.criteria import Criterion
+from evalhub.core.kinds import Kind
 from evalhub.report.agreement import labels_of
 from evalhub.report.counts import is_compared, one_row_each
 from evalhub.report.exclusions import excluded_raters, with_excluded_raters

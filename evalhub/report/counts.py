@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from evalhub.criteria import JudgmentUnit
-from evalhub.kinds import Kind
+from evalhub.core.criteria import JudgmentUnit
+from evalhub.core.kinds import Kind
+from evalhub.core.study import UNKNOWN_RATER
 from evalhub.protocols.documents import WHOLE_DOCUMENT
 from evalhub.report.observations import Observations
 from evalhub.report.pairs import screens
 from evalhub.report.schema.figures import Sizes
-from evalhub.study import UNKNOWN_RATER
 
 
 def _of_segments(rows: pd.DataFrame) -> pd.DataFrame:

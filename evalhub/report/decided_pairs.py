@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.report.observations import Observations
 from evalhub.report.pairs import pairs_within, screens
 

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.stats import binom
 from scipy.stats import t as student
 
-from evalhub.criteria import Criterion
-from evalhub.i18n import _
-from evalhub.kinds import Kind
-from evalhub.progress import Progress
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.kinds import Kind
+from evalhub.core.progress import Progress
 from evalhub.report.observations import Observations, higher_merit_is_better, merit, once
 from evalhub.report.pairs import pairs_within, screens
 from evalhub.report.phrases import phrase

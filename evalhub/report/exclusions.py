@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
-from evalhub.kinds import Kind
+from evalhub.core.criteria import Criterion
+from evalhub.core.kinds import Kind
 from evalhub.report.observations import Observations
 from evalhub.report.ranking import rank, system_rows
 from evalhub.report.schema.ranking import System, WithExcluded

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.planning.sizing import FEW_RATERS
 from evalhub.planning.stopping import log_odds
 from evalhub.report.assisted.new_systems import ITEMS_TO_BEGIN, items_to_settle

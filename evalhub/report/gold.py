@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from evalhub import stats
-from evalhub.criteria import Criterion
-from evalhub.kinds import Kind
+from evalhub.core.criteria import Criterion
+from evalhub.core.kinds import Kind
+from evalhub.core.study import Study
 from evalhub.report.decided_pairs import between_systems, with_decided_pairs
 from evalhub.report.gold_rules import DERIVED, made_consistent
 from evalhub.report.observations import Observations, bounds_of, first_answers, once
@@ -14,7 +15,6 @@ from evalhub.report.pairs import output_pairs
 from evalhub.report.phrases import phrase
 from evalhub.report.schema.agreement import GoldSummary
 from evalhub.report.winners import WINNER_COLUMNS, winners
-from evalhub.study import Study
 
 __all__ = ["GOLD_COLUMNS", "GOLD_METHODS", "gold_by_output", "gold_table"]
 

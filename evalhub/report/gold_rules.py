@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import Design
 from evalhub.protocols.catalogue import presets
 from evalhub.protocols.derived import NO_CLAIM, UNIT_WORTH
 from evalhub.report.observations import Observations
-from evalhub.study import Design
 
 DERIVED = "derived"
 _PLACE = ["item", "system", "output", "part"]

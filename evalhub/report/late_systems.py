@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from evalhub.study import Study
+from evalhub.core.study import Study
 
 _KEYS = ["item", "system"]
 _NEARLY_ALL = 0.8

@@ -6,7 +6,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from evalhub.leaderboard import Leaderboard
+from evalhub.core.leaderboard import Leaderboard
+from evalhub.core.study import METRIC_PREFIX, MetricScores, Study
 from evalhub.metrics import Scores, Segment
 from evalhub.metrics.ranking import GivenErrors, GivenScores, leaderboard
 from evalhub.report.metrics.comparison import correlation_figure
@@ -14,7 +15,6 @@ from evalhub.report.results import Results
 from evalhub.report.schema.criterion import CriterionResult
 from evalhub.report.schema.leaderboard import Foretold
 from evalhub.stats.correlation import correlate
-from evalhub.study import METRIC_PREFIX, MetricScores, Study
 
 SHARED_TASK = "shared_task"
 """The option of a design that holds a task's `part`, `closed` and `leaderboards`."""

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
-from evalhub.kinds import Kind
+from evalhub.core.criteria import Criterion
+from evalhub.core.kinds import Kind
+from evalhub.core.study import RATERS_ARE_VOTES, Design, Study
 from evalhub.report.schema.figures import Quote
-from evalhub.study import RATERS_ARE_VOTES, Design, Study
 
 LABEL_LEVELS = ("nominal", "text")
 QUOTED_LENGTH = 800

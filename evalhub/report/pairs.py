@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.report.observations import Observations, higher_merit_is_better, joint_codes, once
 from evalhub.stats import expand_rankings
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from evalhub.phrases import Phrase, phrase, translated
+from evalhub.core.phrases import Phrase, phrase, translated
 
 __all__ = ["Phrase", "phrase", "prose", "translated"]
 

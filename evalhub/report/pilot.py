@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from evalhub import stats
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.study import Study
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.planning.allocation import WARM_UP, Judgments
 from evalhub.planning.assumptions import SECONDS_OTHERWISE, Assumptions, find_criterion
 from evalhub.planning.pools import PairPool, Pool, ScorePool
@@ -18,7 +19,6 @@ from evalhub.report import ranking
 from evalhub.report.observations import Observations, codes, joint_codes
 from evalhub.report.pairs import screens, system_pairs
 from evalhub.stats.power import Variances
-from evalhub.study import Study
 
 # Where a pilot cannot show raters' tastes: their variance over that of one judgment in WMT22.
 _USUAL_TASTE = 0.06

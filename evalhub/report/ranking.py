@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from evalhub import stats
-from evalhub.criteria import Criterion
-from evalhub.i18n import gettext_noop
-from evalhub.kinds import Kind
-from evalhub.progress import Progress, no_progress
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import gettext_noop
+from evalhub.core.kinds import Kind
+from evalhub.core.progress import Progress, no_progress
+from evalhub.core.study import RATERS_ARE_VOTES, Design
 from evalhub.report.observations import Observations, bounds_of, joint_codes
 from evalhub.report.pairs import item_pairs, system_pairs
 from evalhub.report.phrases import phrase
@@ -19,7 +20,6 @@ from evalhub.report.schema.criterion import CriterionResult
 from evalhub.report.schema.figures import Sizes
 from evalhub.report.schema.ranking import Method, Pair, Place, System, Test
 from evalhub.stats.ranking import Comparison, Ranking, places_of
-from evalhub.study import RATERS_ARE_VOTES, Design
 
 # As a second opinion beside Bradley-Terry, TrueSkill need not play WMT's thousand full runs.
 _BRIEF_TRUESKILL: dict[str, Any] = {"runs": 100, "max_matches": 2000}

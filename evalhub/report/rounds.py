@@ -7,7 +7,8 @@ import pandas as pd
 from scipy.stats import t as student
 
 from evalhub import stats
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import Study
 from evalhub.report.agreement import alpha_level, labels_of
 from evalhub.report.observations import Observations, merit
 from evalhub.report.schema.agreement import Votes
@@ -20,7 +21,6 @@ from evalhub.report.schema.rounds import (
     Work,
 )
 from evalhub.stats.other_raters import rater_margin
-from evalhub.study import Study
 
 MOST_MOVED = 10
 MOST_WORK_PASSED_ON = 0.1

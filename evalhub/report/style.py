@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.report import ranking as default
 from evalhub.report.observations import Observations
 from evalhub.report.pairs import system_pairs

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.stats.codes import (
     Codes,
     Column,

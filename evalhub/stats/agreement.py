@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.errors import InputError
-from evalhub.i18n import _, gettext_noop
 from evalhub.stats.codes import Codes, Column, Floats, check_lengths, cross, encode, numbers, tally
 
 Level = Literal["nominal", "ordinal", "interval"]

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 
 Column = Any
 """One value a judgment: a list, a NumPy array or a pandas Series."""

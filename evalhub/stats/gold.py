@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
 from evalhub.errors import InputError
-from evalhub.i18n import _
-from evalhub.phrases import phrase
 from evalhub.stats.codes import (
     Codes,
     Column,

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from evalhub.i18n import _
-from evalhub.progress import Progress, no_progress
+from evalhub.core.i18n import _
+from evalhub.core.progress import Progress, no_progress
 from evalhub.stats.codes import (
     Codes,
     Column,

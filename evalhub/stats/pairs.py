@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.stats.agreement import NO_REPEATS, Estimate, with_interval
 from evalhub.stats.codes import (
     Codes,

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 
 PASS_LEVEL = 0.05
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, optimize
 
-from evalhub.i18n import _
-from evalhub.progress import Progress, no_progress
+from evalhub.core.i18n import _
+from evalhub.core.progress import Progress, no_progress
 from evalhub.stats.codes import Codes, Floats, count, cross
 from evalhub.stats.covariance import Covariance, Layout
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from evalhub.i18n import _
-from evalhub.phrases import phrase
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
 from evalhub.stats.codes import Codes, Floats, count, cross, group_of, indicator, tally
 from evalhub.stats.covariance import LARGEST_DENSE_TABLE, Layout
 

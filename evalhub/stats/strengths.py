@@ -7,7 +7,7 @@ from itertools import combinations, combinations_with_replacement
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.stats.codes import Codes, Column, Floats, check_lengths, cross, encode, tally
 from evalhub.stats.few_raters import limited_df, win_rate_freedom
 from evalhub.stats.pair_model import chances, curvature, fit_strengths

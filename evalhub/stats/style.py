@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse, special
 from scipy.sparse.csgraph import connected_components
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.stats.codes import Codes, Column, Floats, count, cross, encode, indicator, tally
 from evalhub.stats.few_raters import limited_df, win_rate_freedom
 from evalhub.stats.pairs import Pairs

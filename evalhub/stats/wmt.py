@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special, stats
 
-from evalhub.i18n import _
-from evalhub.phrases import phrase
-from evalhub.progress import Progress, no_progress
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
+from evalhub.core.progress import Progress, no_progress
 from evalhub.stats.codes import Codes, Column, Floats, check_lengths, encode, numbers
 from evalhub.stats.pairs import Pairs
 from evalhub.stats.ranking import (

@@ -14,7 +14,7 @@ from annotations.collection.models import Exclusion
 from annotations.collection.views import JOINING
 from annotations.quality import entry
 from annotations.quality.models import Entry
-from evalhub.i18n import use_language
+from evalhub.core.i18n import use_language
 from evalhub.report.model import Report
 from evalhub.report.render import render
 from tests.support.campaigns import rater_for

@@ -7,8 +7,8 @@ from django.test import Client
 
 from annotations.collection.annotators import invite
 from annotations.collection.views import JOINING
-from evalhub.logs import WithoutSecrets
 from evalhub.protocols import example_path
+from evalhub.site.logs import WithoutSecrets
 from tests.support.campaigns import raters
 
 

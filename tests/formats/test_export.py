@@ -8,12 +8,12 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import OBSERVATION_COLUMNS, Design, observation_frame
 from evalhub.errors import InputError
 from evalhub.formats.export import SUFFIXES, write_judgments, write_table
 from evalhub.formats.judgments import read_judgments
 from evalhub.protocols import load_protocol
-from evalhub.study import OBSERVATION_COLUMNS, Design, observation_frame
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", "\r=1", " =1", "＝1", "'=1"]
 DESIGN = Design(

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from evalhub.core.i18n import use_language
+from evalhub.core.study import MetricScores
 from evalhub.errors import InputError
-from evalhub.i18n import use_language
 from evalhub.protocols import presets
 from evalhub.release.datasheet import sheet
 from evalhub.release.parts import Setup
@@ -23,7 +24,6 @@ from evalhub.report.render import figures, formats_for, render
 from evalhub.report.render.bibliography import protocol_entries
 from evalhub.report.render.latex import as_latex
 from evalhub.report.reproduction import as_original
-from evalhub.study import MetricScores
 from tests.report.studies import BINARY, LABEL, LIKERT, RANK, SCORE, judgments, outputs_of, study
 from tests.support.needs import need
 

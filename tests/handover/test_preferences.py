@@ -8,13 +8,13 @@ import pytest
 
 from annotations.analysis.exports import export_judgments, export_table
 from evalhub import analyze
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.items import ItemRecord, OutputRecord
+from evalhub.core.study import Design, Study, observation_frame
 from evalhub.errors import InputError
 from evalhub.formats.export import write_table
-from evalhub.items import ItemRecord, OutputRecord
 from evalhub.protocols.questions.gaps import NO_SUMMARY
 from evalhub.release.preferences import preference_rows
-from evalhub.study import Design, Study, observation_frame
 from tests.support.campaigns import raters
 from tests.support.site import outputs, score
 

@@ -3,8 +3,8 @@
 from annotations.collection.setup.create import unsaved_campaign
 from annotations.handover.gathering import screen_page
 from annotations.studio.previews import task_of
+from evalhub.core.items import ItemRecord, OutputRecord
 from evalhub.formats.campaign_reading import parse_campaign
-from evalhub.items import ItemRecord, OutputRecord
 
 
 def test_the_screen_opens_without_a_server(new_page, tmp_path):

@@ -17,10 +17,10 @@ from annotations.campaigns.models import Campaign, Membership
 from annotations.campaigns.services import set_state
 from annotations.collection.setup.create import create_campaigns, size_of
 from annotations.collection.setup.update import change_settings, match_file
+from evalhub.core.progress import no_progress
 from evalhub.errors import InputError
 from evalhub.formats.campaign_reading import read_campaign_file
 from evalhub.metrics.scoring import digest
-from evalhub.progress import no_progress
 from tests.judges.models import harsh_model, prompt_of, quality, reply, shown, texts
 from tests.outputs.tab import Tab
 from tests.studio.world import researcher

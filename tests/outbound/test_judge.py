@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evalhub.core.items import Screen, ShownOutput
 from evalhub.errors import InputError
-from evalhub.items import Screen, ShownOutput
 from evalhub.outbound.judge import Judge, orders
 from evalhub.protocols import load_protocol
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evalhub.items import Screen, ShownOutput
+from evalhub.core.items import Screen, ShownOutput
 from evalhub.protocols import InvalidAnswer, load_protocol
 
 ONE = Screen(

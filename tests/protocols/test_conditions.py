@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from evalhub.core.items import Screen, ShownOutput
 from evalhub.errors import InputError
-from evalhub.items import Screen, ShownOutput
 from evalhub.protocols import InvalidAnswer, load_protocol
 
 ONE = Screen([ShownOutput("a", "one two")], "source")

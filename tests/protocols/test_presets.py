@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from evalhub.core.items import Screen, ShownOutput, Turn
+from evalhub.core.paths import STATIC, TEMPLATES
 from evalhub.formats.campaign_reading import read_campaign_file
 from evalhub.formats.items import read_items
-from evalhub.items import Screen, ShownOutput, Turn
-from evalhub.paths import STATIC, TEMPLATES
 from evalhub.protocols import Protocol, example_path, is_adapted, load_protocol, presets
 from tests.support.needs import ROOT
 

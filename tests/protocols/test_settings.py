@@ -3,10 +3,10 @@ import json
 import pytest
 
 from annotations.analysis.exports import export_gold
+from evalhub.core.items import ItemRecord, OutputRecord, Screen, ShownOutput, Turn
 from evalhub.errors import InputError
 from evalhub.formats.campaign_reading import parse_campaign
 from evalhub.formats.items import read_items
-from evalhub.items import ItemRecord, OutputRecord, Screen, ShownOutput, Turn
 from evalhub.protocols import InvalidAnswer, InvalidValue, example_path, load_protocol
 from evalhub.protocols.chat import chat_statistics
 from evalhub.protocols.derived import pyramid_score

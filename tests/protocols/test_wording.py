@@ -2,8 +2,8 @@
 
 import pytest
 
-from evalhub.i18n import _, use_language
-from evalhub.items import Screen, ShownOutput
+from evalhub.core.i18n import _, use_language
+from evalhub.core.items import Screen, ShownOutput
 from evalhub.protocols import load_protocol, presets
 from evalhub.protocols.former_wording import FORMER_INSTRUCTIONS
 from evalhub.protocols.wording import criterion_label, preset_wording, protocol_wording

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
-from evalhub.study import Design, Study, observation_frame
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import Design, Study, observation_frame
 
 SCORE = Criterion("score", "interval", minimum=0, maximum=100)
 LIKERT = Criterion("fluency", "ordinal", minimum=1, maximum=5)

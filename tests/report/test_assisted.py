@@ -11,6 +11,7 @@ from scipy import stats as reference
 from benchmarks import judges
 from evalhub import analyze
 from evalhub.cli import main
+from evalhub.core.study import MetricScores
 from evalhub.errors import InputError
 from evalhub.report.build import build_report
 from evalhub.report.gate import compare
@@ -20,7 +21,6 @@ from evalhub.report.render import render_text
 from evalhub.report.style import style_counts
 from evalhub.stats.calibration import calibrate, predict
 from evalhub.stats.ranking import Errors, build_ranking
-from evalhub.study import MetricScores
 from tests.report.studies import study
 from tests.support.needs import shared_data
 

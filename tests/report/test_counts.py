@@ -14,7 +14,7 @@ from annotations.collection import answers, work
 from annotations.collection.annotators import invite
 from annotations.collection.models import Chat
 from annotations.collection.seats import seat_of
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 from evalhub.protocols import example_path, presets
 from evalhub.report.build import build_report
 from evalhub.report.render import render

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from evalhub.core.study import MetricScores
 from evalhub.report.build import build_report
 from evalhub.report.render import combined_table, render
-from evalhub.study import MetricScores
 from tests.report.studies import SCORE, judgments, outputs_of, study
 
 UNDIRECTED = replace(SCORE, direction_known=False)

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from evalhub.criteria import Criterion
-from evalhub.items import Screen, ShownOutput
+from evalhub.core.criteria import Criterion
+from evalhub.core.items import Screen, ShownOutput
+from evalhub.core.study import Design, Study, observation_frame
 from evalhub.protocols import load_protocol
 from evalhub.report.build import build_report
 from evalhub.report.gold import GOLD_COLUMNS, GOLD_METHODS, gold_table
-from evalhub.study import Design, Study, observation_frame
 from tests.report.studies import LABEL, RANK, SCORE, judgments, study
 
 

@@ -15,9 +15,9 @@ from annotations.collection.seats import seat_of
 from annotations.collection.setup.create import size_of
 from annotations.quality.promotion import promote
 from evalhub import analyze
+from evalhub.core.progress import no_progress
 from evalhub.errors import InputError
 from evalhub.formats.campaign_reading import read_campaign_file
-from evalhub.progress import no_progress
 from evalhub.protocols import example_path
 from evalhub.report.build import build_report
 from evalhub.report.layout.systems import label_table

@@ -1,6 +1,6 @@
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import Design, Study, observation_frame
 from evalhub.report.observations import Observations
-from evalhub.study import Design, Study, observation_frame
 
 
 def observed(criterion, rows):

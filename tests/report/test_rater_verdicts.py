@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from benchmarks import crowds
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import Design, Study, observation_frame
 from evalhub.report.observations import Observations
 from evalhub.report.raters.verdicts import judge_raters
-from evalhub.study import Design, Study, observation_frame
 
 LABELS = Design("classification", (Criterion("label", "nominal"),))
 RANKS = Design("pairwise", (Criterion("rank", "rank", higher_is_better=False),))

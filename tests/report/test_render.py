@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from evalhub import i18n
+from evalhub.core import i18n
 from evalhub.errors import InputError
 from evalhub.report.blocks import Plot
 from evalhub.report.build import build_report

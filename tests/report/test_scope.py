@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evalhub import i18n
+from evalhub.core import i18n
+from evalhub.core.study import UNKNOWN_RATER, MetricScores
 from evalhub.report.adaptive import next_step
 from evalhub.report.build import build_report
 from evalhub.report.model import Report
 from evalhub.report.render import MEDIA_TYPES, combined_table, render
-from evalhub.study import UNKNOWN_RATER, MetricScores
 from tests.report.studies import RANK, SCORE, judgments, outputs_of, study
 
 

@@ -42,7 +42,7 @@ def test_an_import_ends_while_other_campaigns_judges_hang(either_site, tmp_path)
 
 
 def test_the_first_query_after_a_restart_of_postgresql_passes(postgresql, tmp_path):
-    settings = {"DJANGO_SETTINGS_MODULE": "evalhub.settings"}
+    settings = {"DJANGO_SETTINGS_MODULE": "evalhub.site.settings"}
     site = Site(tmp_path, DATABASE_URL=postgresql.new_database(), **settings)
     command = [sys.executable, "-c", AFTER_A_RESTART]
     finished = subprocess.run(command, env=site.environment, capture_output=True, text=True)

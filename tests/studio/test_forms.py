@@ -21,8 +21,8 @@ from annotations.collection.setup.update import match_file
 from annotations.crowd import prolific
 from annotations.jobs.models import Job
 from annotations.submissions.organising import close
+from evalhub.core.paths import TEMPLATES
 from evalhub.formats.campaign_reading import read_campaign_file
-from evalhub.paths import TEMPLATES
 from tests.judges.models import harsh_model, people_judge, texts
 from tests.studio.changing import text_file
 from tests.studio.world import RULES, file, filled_in, run_jobs, signed_in

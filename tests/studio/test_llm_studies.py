@@ -10,7 +10,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from evalhub.paths import EXAMPLES
+from evalhub.core.paths import EXAMPLES
 from tests.studio.test_whole_study import join, session  # noqa: F401
 from tests.support.needs import shared_data
 

@@ -10,7 +10,7 @@ from annotations.campaigns.services import set_state, touch
 from annotations.collection.setup.update import change_settings
 from annotations.submissions.inputs import private_keys
 from annotations.submissions.urls import urlpatterns
-from evalhub.items import ItemRecord
+from evalhub.core.items import ItemRecord
 from evalhub.metrics import Segment, get_metric, score
 from tests.submissions.task import ITEMS, lines, reference, settle
 

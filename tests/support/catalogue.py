@@ -10,7 +10,7 @@ from babel.messages.pofile import read_po, write_po
 from django.conf import settings
 from django.utils.translation import templatize
 
-from evalhub.i18n import LOCALE_DIR
+from evalhub.core.i18n import LOCALE_DIR
 from evalhub.protocols.wording import preset_wording
 from tests.support.needs import ROOT
 

@@ -9,11 +9,11 @@ from annotations.analysis.judges.running import judge_of
 from annotations.analysis.scoring.models import ScoreColumn
 from annotations.analysis.scoring.selectors import standings
 from annotations.campaigns.models import Campaign, Output
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import METRIC_PREFIX, MetricScores
 from evalhub.outbound.judge_settings import JUDGE, seats_of
 from evalhub.report.assisted.averaging import mean_answers
 from evalhub.report.observations import LABEL_LEVELS, higher_merit_is_better, merit
-from evalhub.study import METRIC_PREFIX, MetricScores
 
 Answers = Mapping[str, Sequence[Mapping[str, Any]]]
 """By criterion."""

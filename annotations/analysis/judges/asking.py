@@ -19,10 +19,10 @@ from annotations.analysis.scoring.store import recall, remember
 from annotations.campaigns.models import Campaign
 from annotations.database import batches, release_connection, writing
 from annotations.keys.services import key_for
+from evalhub.core.progress import Progress
 from evalhub.outbound.chat import Completion, Filtered, Rejected
 from evalhub.outbound.client import OutboundError
 from evalhub.outbound.judge import Judge
-from evalhub.progress import Progress
 
 # Once every prompt of this many items in a row is rejected, the fault is not the prompts'.
 _ITEMS_REJECTED_IN_A_ROW = 5

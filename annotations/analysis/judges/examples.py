@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from annotations.campaigns.models import Campaign, Output
 from annotations.collection.models import Task
 from annotations.collection.tasks import screen_of
+from evalhub.core.kinds import Kind
 from evalhub.errors import InputError
-from evalhub.kinds import Kind
 from evalhub.outbound.judge import Judge
 
 

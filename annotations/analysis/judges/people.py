@@ -11,8 +11,8 @@ from annotations.collection.setup.update import change_settings
 from annotations.jobs.models import Job
 from annotations.jobs.registry import job
 from annotations.jobs.services import enqueue
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
-from evalhub.progress import Progress
 
 
 @dataclass(frozen=True)

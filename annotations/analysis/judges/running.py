@@ -13,10 +13,10 @@ from annotations.analysis.scoring.store import SLICE_SECONDS, metric_basis, save
 from annotations.campaigns.models import Campaign
 from annotations.database import writing
 from evalhub import __version__
+from evalhub.core.progress import Progress
 from evalhub.metrics.scoring import digest
 from evalhub.outbound.judge import Judge
 from evalhub.outbound.judge_settings import Seat, seats_of
-from evalhub.progress import Progress
 
 NO_ACCESS = "no access"
 """The basis of a judge that could not be called, so that it stays stale for whoever can."""

@@ -10,7 +10,7 @@ from annotations.campaigns.models import Campaign, Output
 from annotations.collection.models import Unit
 from annotations.collection.tasks import screen_of
 from annotations.database import batches
-from evalhub.items import Screen
+from evalhub.core.items import Screen
 from evalhub.outbound.judge import Judge, orders, reason_in
 from evalhub.protocols.questions.rank import VERDICT
 from evalhub.protocols.questions.steps import FIRST_WRONG_STEP, WRONG_TOOL

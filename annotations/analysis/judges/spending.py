@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from annotations.analysis.judges.models import JudgeRun
 from annotations.analysis.judges.running import judge_basis, judge_of
 from annotations.campaigns.models import Campaign
-from evalhub.items import Screen, ShownOutput
+from evalhub.core.items import Screen, ShownOutput
 from evalhub.outbound.judge_settings import JudgeSettings, Seat, seats_of
 
 # Of UTF-8. It holds roughly for English and for Chinese.

@@ -13,10 +13,10 @@ from annotations.collection.setup.update import change_settings
 from annotations.jobs.models import Job
 from annotations.jobs.registry import Queue, job
 from annotations.jobs.services import enqueue, latest_job
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
 from evalhub.metrics.scoring import digest
 from evalhub.outbound.judge_settings import Seat, seats_of
-from evalhub.progress import Progress
 
 
 def seat_named(campaign: Campaign, metric: str) -> Seat:

@@ -11,9 +11,9 @@ from annotations.analysis.judges.screens import showings_of, units_of, verdicts_
 from annotations.analysis.studies import study_of
 from annotations.campaigns.models import Campaign
 from annotations.collection.models import Task
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
 from evalhub.outbound.judge_settings import Seat
-from evalhub.progress import Progress
 from evalhub.report.assisted.agreement import compare_judges, held_out_items
 from evalhub.report.observations import Observations
 from evalhub.report.schema.assisted import Trial

@@ -4,7 +4,7 @@ from annotations.analysis.judges.running import run_judge, stale_judges
 from annotations.analysis.scoring import measuring, services
 from annotations.campaigns.selectors import imported_campaigns
 from annotations.jobs.registry import Queue, chore, job
-from evalhub.progress import Progress
+from evalhub.core.progress import Progress
 
 chore(every_seconds=0.5)(services.request_stale_scores)
 

@@ -25,11 +25,11 @@ from annotations.analysis.scoring.store import (
 from annotations.analysis.scoring.texts import Texts, segments_of
 from annotations.campaigns.models import Campaign, Item
 from annotations.database import batches, writing, writing_in_bulk
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
 from evalhub.metrics import FittedMetric, get_metric
 from evalhub.metrics.registry import metric_class
 from evalhub.metrics.scoring import Scoring
-from evalhub.progress import Progress
 
 logger = logging.getLogger(__name__)
 

@@ -15,12 +15,12 @@ from annotations.analysis.scoring.selectors import standings
 from annotations.analysis.scoring.store import save_column
 from annotations.analysis.scoring.texts import ByOutput, Texts
 from annotations.campaigns.models import Campaign
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.kinds import Kind
+from evalhub.core.study import METRIC_PREFIX, MetricScores, Study
 from evalhub.errors import InputError
-from evalhub.kinds import Kind
 from evalhub.metrics.scoring import Scoring, digest
 from evalhub.report.observations import LABEL_LEVELS, Observations, higher_merit_is_better
-from evalhub.study import METRIC_PREFIX, MetricScores, Study
 
 
 def with_scores(campaign: Campaign, study: Study) -> Study:

@@ -26,12 +26,12 @@ from annotations.jobs.jobs import resend_silent_jobs
 from annotations.jobs.models import Job
 from annotations.jobs.runner import run_job
 from annotations.jobs.services import UNFINISHED, enqueue, latest_job
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.formats.text import locate
 from evalhub.metrics import get_metric
 from evalhub.outbound.judge_settings import seats_of
-from evalhub.progress import Progress
 from evalhub.protocols import Protocol
 
 _REST_AFTER_FAILURE = timedelta(minutes=5)

@@ -11,7 +11,7 @@ from annotations.campaigns.models import Campaign
 from annotations.collection.documents.layout import lineup_of
 from annotations.collection.models import Annotator, Task, Unit
 from annotations.collection.setup.drafts import digest_of
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 
 PieceKey = tuple[int, int]
 """A document's block, and the number of one of its lineups."""

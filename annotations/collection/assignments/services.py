@@ -23,8 +23,8 @@ from annotations.collection.assignments.table import (
 from annotations.collection.models import Assignment, Task
 from annotations.collection.reservations import reservation_for
 from annotations.database import batches, writing
+from evalhub.core.kinds import Kind
 from evalhub.errors import InputError
-from evalhub.kinds import Kind
 
 Work = tuple[int | None, int | None]
 """Whose it is, or None for nobody's; and a document's block, or None for all."""

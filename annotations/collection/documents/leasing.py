@@ -14,7 +14,7 @@ from annotations.collection.searching import Block, OpenSlot, Taker
 from annotations.collection.seats import Seat
 from annotations.collection.tasks import Planned
 from annotations.database import select
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 
 _rng = random.SystemRandom()
 

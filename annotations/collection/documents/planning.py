@@ -9,10 +9,10 @@ from annotations.collection.documents.layout import PARTS, lineup_of
 from annotations.collection.models import Unit
 from annotations.collection.setup.changes import ItemChange, PlacedColumn, Placement, replacing
 from annotations.collection.setup.drafts import ItemDraft, digest_of
+from evalhub.core.items import ItemRecord
 from evalhub.errors import InputError, Setting
 from evalhub.formats.items.documents import gather
 from evalhub.formats.items.spool import spooled
-from evalhub.items import ItemRecord
 from evalhub.planning.columns import Column, Lineup, LineupPlanner, parts_of
 from evalhub.protocols import Protocol
 

@@ -16,11 +16,11 @@ from annotations.collection.setup.records import (
     count_up,
     line_of,
 )
+from evalhub.core.items import ItemRecord
 from evalhub.errors import InputError, Setting
 from evalhub.formats.campaign_file import Data
 from evalhub.formats.items.joining import listed
 from evalhub.formats.items.known_files import is_named_as_table
-from evalhub.items import ItemRecord
 
 
 def with_systems(campaign: Campaign, files: FileRecords) -> EditedRecords:

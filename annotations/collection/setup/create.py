@@ -39,11 +39,11 @@ from annotations.collection.setup.removal import hide, is_abandoned, remove_camp
 from annotations.collection.setup.reuse import earlier_campaign, reuse_judgments
 from annotations.database import execute, writing
 from annotations.keys.services import start_key_uses
+from evalhub.core.items import ItemRecord
+from evalhub.core.progress import Progress, no_progress
 from evalhub.formats import limits
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.formats.items.markdown_use import OUTPUTS_LOOKED_AT, uses_markdown
-from evalhub.items import ItemRecord
-from evalhub.progress import Progress, no_progress
 
 # A rough pace for the estimate of hours: attentive reading, and a moment for each question.
 CHARACTERS_A_SECOND = 15

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from annotations.campaigns.media import media_name
-from evalhub.conversations import conversation_of
-from evalhub.items import ItemRecord, Media, OutputRecord, Turn
+from evalhub.core.conversations import conversation_of
+from evalhub.core.items import ItemRecord, Media, OutputRecord, Turn
 from evalhub.protocols import Protocol
 from evalhub.protocols.sentences import sentences
 

@@ -21,10 +21,10 @@ from annotations.collection.setup.setting_words import (
     setting_value,
 )
 from annotations.database import batches
+from evalhub.core.items import ItemRecord, OutputRecord
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.formats.items.joining import listed
-from evalhub.items import ItemRecord, OutputRecord
 
 
 class Conflict(InputError):

@@ -12,7 +12,7 @@ from annotations.collection.models import Slot, Task, Unit
 from annotations.collection.setup.human_part import HumanPart, human_part
 from annotations.collection.setup.matching import Contents
 from annotations.database import batches
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 
 
 class _Standing(NamedTuple):

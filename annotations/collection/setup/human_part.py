@@ -10,7 +10,7 @@ from django.db.models.functions import Length
 from annotations.campaigns.models import Campaign, Item
 from annotations.collection import slots
 from annotations.collection.models import Slot, Task, Unit
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 from evalhub.planning.human_sample import Candidate, draw
 
 

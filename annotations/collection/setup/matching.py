@@ -18,11 +18,11 @@ from annotations.collection.setup.drafts import draft_of
 from annotations.collection.setup.human_part import ReadItem
 from annotations.collection.setup.writer import block_of, write_changes
 from annotations.database import batches
-from evalhub.items import ItemRecord
+from evalhub.core.items import ItemRecord
+from evalhub.core.progress import Progress
 from evalhub.planning.columns import LineupPlanner
 from evalhub.planning.human_sample import Candidate
 from evalhub.planning.units import ScreenPlanner
-from evalhub.progress import Progress
 
 OUTPUTS_AT_ONCE = 300
 _PREPARED = ("content_units", "reference_count")

@@ -11,9 +11,9 @@ from typing import Any
 
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import stored_records
+from evalhub.core.items import ItemRecord
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.formats.items import read_items
-from evalhub.items import ItemRecord
 
 Warn = Callable[[str], None]
 Records = Callable[[Warn], Iterable[ItemRecord]]

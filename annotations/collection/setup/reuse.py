@@ -12,7 +12,7 @@ from annotations.campaigns.selectors import campaigns_of
 from annotations.collection import slots
 from annotations.collection.models import Annotator, Chat, Judgment, Task, Unit
 from annotations.database import batches, pages, writing_in_bulk
-from evalhub.progress import Progress
+from evalhub.core.progress import Progress
 from evalhub.protocols.problems import SettingError
 
 # Old outputs judged by both crowds are what shows that one crowd is the harsher.

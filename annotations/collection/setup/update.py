@@ -48,10 +48,10 @@ from annotations.collection.setup.records import (
 from annotations.collection.setup.wanted import with_settings
 from annotations.database import writing
 from annotations.keys.services import record_key_changes
+from evalhub.core.items import ItemRecord
+from evalhub.core.progress import Progress, no_progress
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
-from evalhub.items import ItemRecord
-from evalhub.progress import Progress, no_progress
 
 Changes = Mapping[str, Any] | Callable[[Campaign], Mapping[str, Any]]
 """Values by keys such as `pay.per_hour`; or a function of the campaign as it then is."""

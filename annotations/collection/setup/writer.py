@@ -17,7 +17,7 @@ from annotations.collection.reservations import reservation_of
 from annotations.collection.setup.changes import Digests, ItemChange, Placement
 from annotations.collection.setup.drafts import ItemDraft, OutputDraft
 from annotations.database import batches, insert, writing_in_bulk
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 from evalhub.planning.units import seeded_number
 
 

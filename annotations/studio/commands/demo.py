@@ -10,9 +10,9 @@ from annotations.collection.links import join_url
 from annotations.collection.setup.create import create_campaigns
 from annotations.studio.commands.serve import add_arguments, serve
 from annotations.studio.finished_example import FINISHED_NAME, create_finished_example
+from evalhub.core.paths import EXAMPLES
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.formats.campaign_reading import read_campaign_file
-from evalhub.paths import EXAMPLES
 from evalhub.protocols import DEMO_PRESETS, example_path
 
 __all__ = ["add_arguments", "run"]

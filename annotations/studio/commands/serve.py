@@ -22,8 +22,8 @@ from granian.log import LogLevels
 
 from annotations.accounts.services import first_sign_in_path
 from annotations.collection.links import last_address, remember_address
-from evalhub.children import keep_running
 from evalhub.errors import InputError
+from evalhub.site.child_processes import keep_running
 
 _MOST_CONNECTIONS = 4096
 _ENOUGH_CONNECTIONS = 2000
@@ -62,7 +62,7 @@ def serve(args: argparse.Namespace, more_lines: Callable[[], list[str]]) -> None
     # A fork would inherit this process's threads and database connections.
     multiprocessing.set_start_method("spawn", force=True)
     server = Granian(
-        "evalhub.served:application",
+        "evalhub.site.built_in_server:application",
         address=address,
         port=port,
         interface=Interfaces.WSGI,

@@ -11,8 +11,8 @@ from django.conf import settings
 
 from annotations.jobs.registry import Queue
 from annotations.jobs.sweep import start_sweep
-from evalhub.celery import app
-from evalhub.children import keep_running
+from evalhub.site.celery import app
+from evalhub.site.child_processes import keep_running
 
 GENERAL_JOBS = 3
 OUTBOUND_JOBS = 32  # They only wait.

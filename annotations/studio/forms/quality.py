@@ -16,7 +16,7 @@ from annotations.quality.examples import labels_of, markable_criteria
 from annotations.quality.known_spans import span_question, spans_from_lines
 from annotations.quality.pairs import FIRST, SECOND, TIE, pair_in_words, pair_questions
 from annotations.studio.forms.editing import EditForm, Lines
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.errors import InputError
 from evalhub.protocols.known_spans import TOLERANCE
 from evalhub.protocols.wording import criterion_label, protocol_wording

@@ -12,7 +12,7 @@ from annotations.studio.uploads import Upload
 from annotations.studio.views.base import CampaignPage, ResearcherPage
 from evalhub.errors import InputError
 from evalhub.formats.campaign_reading import parse_campaign
-from evalhub.middleware import POLICY
+from evalhub.site.middleware import POLICY
 
 
 def _framed(response: HttpResponse) -> HttpResponse:

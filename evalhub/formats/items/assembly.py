@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord, Media, OutputRecord
 from evalhub.formats.items.media import MediaFiles
 from evalhub.formats.items.rows import Row
 from evalhub.formats.output_mapping import MEDIA_ROLES
-from evalhub.i18n import _
-from evalhub.items import ItemRecord, Media, OutputRecord
 
 _ITEM_MATERIAL = ("facts", "questions", "content_units", "goal", "opening", "rubric")
 _SHARED = ("source", "document", "facts", "questions", "goal", "opening", "rubric")

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord, Turn
 from evalhub.errors import InputError, Setting
 from evalhub.formats.campaign_file import Sample
 from evalhub.formats.items.spool import Spool
 from evalhub.formats.names import plain_name
-from evalhub.i18n import _
-from evalhub.items import ItemRecord, Turn
 
 _PLACE_TAGS = ("position", "order", "segment", "segmentindex", "segindex", "sentence", "turn")
 _ENDS_IN_NUMBER = re.compile(r"(|.*[^0-9])([0-9]{1,18})", re.DOTALL)

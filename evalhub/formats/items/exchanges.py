@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-from evalhub.conversations import REASONING, SYSTEM_PROMPT, Message, replies, visible
+from evalhub.core.conversations import REASONING, SYSTEM_PROMPT, Message, replies, visible
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord, OutputRecord, Turn
 from evalhub.errors import InputError, Setting
 from evalhub.formats.items.assembly import agreed, assemble
 from evalhub.formats.items.media import MediaFiles
 from evalhub.formats.items.messages import has_media
 from evalhub.formats.items.rows import Row
-from evalhub.i18n import _
-from evalhub.items import ItemRecord, OutputRecord, Turn
 
 MESSAGE_FIELDS = frozenset({"messages", "request", "user_turns"})
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats.items.known_files import reader_of
 from evalhub.formats.items.logs.systems import name_by_logs
@@ -22,7 +23,6 @@ from evalhub.formats.items.row_doubts import (
 from evalhub.formats.output_mapping import OutputMapping
 from evalhub.formats.table import is_table, read_table
 from evalhub.formats.text import TextFile
-from evalhub.i18n import _
 
 
 def holds_table(path: Path, given: Collection[str] = (), role: str = "output") -> bool:

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import Data
 from evalhub.formats.items.known_files import reader_of
@@ -15,7 +16,6 @@ from evalhub.formats.items.logs.harness import holds_likelihoods
 from evalhub.formats.items.mapped_table import DataFile
 from evalhub.formats.items.reader import Candidate
 from evalhub.formats.text import locate
-from evalhub.i18n import _
 
 _NO_OUTPUTS = re.compile(r"(?i)(readme|licen[cs]e).*|.*\.(ya?ml|md|zip|py|sh|log)")
 

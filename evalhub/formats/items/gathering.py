@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord
+from evalhub.core.phrases import translated
 from evalhub.errors import InputError, Setting
 from evalhub.formats.aligned import AlignedFiles
 from evalhub.formats.items.assembly import assemble
@@ -19,9 +22,6 @@ from evalhub.formats.items.rows import Row, digest_of, line_fields, table_rows
 from evalhub.formats.items.spool import Spool
 from evalhub.formats.names import plain_name
 from evalhub.formats.output_mapping import MEDIA_ROLES
-from evalhub.i18n import _
-from evalhub.items import ItemRecord
-from evalhub.phrases import translated
 
 
 class Gathering:

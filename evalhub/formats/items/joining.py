@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord
 from evalhub.errors import InputError, Setting
 from evalhub.formats.items.assembly import assemble
 from evalhub.formats.items.exchanges import MESSAGE_FIELDS, Exchanges
 from evalhub.formats.items.media import MediaFiles
 from evalhub.formats.items.rows import Row
 from evalhub.formats.items.spool import Spool
-from evalhub.i18n import _
-from evalhub.items import ItemRecord
 
 _IDS_LISTED = 10
 

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_text
 from evalhub.formats.items import right_answers, wmt
@@ -14,8 +16,6 @@ from evalhub.formats.json_rows import ObjectRows
 from evalhub.formats.output_mapping import ITEM_ROLES
 from evalhub.formats.table import Table, is_table
 from evalhub.formats.text import suffix_of
-from evalhub.i18n import _
-from evalhub.phrases import phrase
 
 LOG_READERS = (inspect_ai.READER, harness.READER, *benchmarks.READERS, *apis.READERS)
 READERS: tuple[Reader, ...] = (*wmt.READERS, *LOG_READERS, *right_answers.READERS)

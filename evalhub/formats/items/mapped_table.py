@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from evalhub.conversations import HIDDEN_PARTS
+from evalhub.core.conversations import HIDDEN_PARTS
+from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats.cells import as_text
 from evalhub.formats.items.columns import Sample, getter
@@ -14,7 +15,6 @@ from evalhub.formats.items.proposal import Names, Proposal, listed
 from evalhub.formats.items.reader import Candidate
 from evalhub.formats.output_mapping import CHECKED_ROLES, ITEM_ROLES, SEVERAL_COLUMNS, OutputMapping
 from evalhub.formats.table import read_tables
-from evalhub.i18n import _
 
 _ROWS_SHOWN = 3
 _COLUMNS_SHOWN = 12

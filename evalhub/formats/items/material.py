@@ -9,11 +9,11 @@ import re
 import warnings
 from typing import Any
 
+from evalhub.core.i18n import _
+from evalhub.core.items import Turn
 from evalhub.formats import limits
 from evalhub.formats.cells import as_number, as_text
 from evalhub.formats.json_rows import storable
-from evalhub.i18n import _
-from evalhub.items import Turn
 
 SPEAKER_KEYS = ("role", "from", "speaker")
 SPEAKERS = {

@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from evalhub.core.i18n import _
+from evalhub.core.items import Media
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.text import locate, unreadable
 from evalhub.formats.workbook import check_zip
-from evalhub.i18n import _
-from evalhub.items import Media
 
 # SVG is left out because it can carry scripts.
 MEDIA_SUFFIXES = {

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from evalhub.conversations import Message, ToolCall
+from evalhub.core.conversations import Message, ToolCall
+from evalhub.core.i18n import _
 from evalhub.formats import limits
 from evalhub.formats.cells import as_text
 from evalhub.formats.items.material import (
@@ -19,7 +20,6 @@ from evalhub.formats.items.material import (
     structured,
 )
 from evalhub.formats.json_rows import storable
-from evalhub.i18n import _
 
 _SYSTEM_ROLES = ("system", "developer")
 _RESULT_ROLES = ("tool", "function", "observation", "ipython", "function_response")

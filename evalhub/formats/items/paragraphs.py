@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats.items.rows import Row
-from evalhub.i18n import _
 
 
 class ParagraphCounts:

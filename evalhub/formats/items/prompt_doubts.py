@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from evalhub.core.i18n import _
 from evalhub.formats.items.columns import Column
 from evalhub.formats.items.mapped_table import MappedTable
 from evalhub.formats.items.names import OUTPUT_WORD, REFERENCE_WORD, rank_of, words_in
 from evalhub.formats.items.proposal import Doubt, Proposal, listed
-from evalhub.i18n import _
 
 _WEIGHED_ELSEWHERE = ("source", "system", "loose reference")
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
+from evalhub.core.i18n import _
 from evalhub.formats.items.columns import Column, Sample
 from evalhub.formats.items.names import (
     ID_WORD,
@@ -21,7 +22,6 @@ from evalhub.formats.items.names import (
 )
 from evalhub.formats.names import bare_name, plain_name
 from evalhub.formats.output_mapping import CHECKED_ROLES, ITEM_ROLES, MEDIA_ROLES
-from evalhub.i18n import _
 
 Names = tuple[str, ...]
 

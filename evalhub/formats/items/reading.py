@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord, OutputRecord
+from evalhub.core.progress import Progress, no_progress
 from evalhub.errors import InputError, Setting
 from evalhub.formats.campaign_file import CampaignFile, Data
 from evalhub.formats.items import documents
@@ -18,10 +21,7 @@ from evalhub.formats.items.rows import content_unit_rows
 from evalhub.formats.items.spool import spooled
 from evalhub.formats.table import read_table
 from evalhub.formats.text import FilePath, locate
-from evalhub.i18n import _
-from evalhub.items import ItemRecord, OutputRecord
 from evalhub.metrics.registry import inputs_of
-from evalhub.progress import Progress, no_progress
 from evalhub.protocols import Protocol
 
 CONTEXT_SEGMENTS = 3

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord, Media
 from evalhub.errors import InputError
 from evalhub.formats.items.media import MediaFiles
 from evalhub.formats.json_rows import check_nesting, storable
 from evalhub.formats.text import TextFile
-from evalhub.i18n import _
-from evalhub.items import ItemRecord, Media
 from evalhub.protocols.problems import explain
 
 _RECORD = TypeAdapter(ItemRecord)

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from itertools import chain
 
+from evalhub.core.i18n import _
 from evalhub.formats.cells import as_text
 from evalhub.formats.items.columns import Column, getter
 from evalhub.formats.items.names import ID_WORD, REFERENCE_WORD, words_in
 from evalhub.formats.items.proposal import SHOWN_ROLES, Doubt, Names, Proposal, listed
-from evalhub.i18n import _
 
 _GROUPS_FOLLOWED = 20
 _ITEM_MARKS = ("item", *SHOWN_ROLES, "reference")

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.cells import as_name, as_number, as_text, is_no_value
@@ -13,7 +14,6 @@ from evalhub.formats.items.messages import ends_in_null, read_messages
 from evalhub.formats.items.names import named, rank_of
 from evalhub.formats.output_mapping import MEDIA_ROLES
 from evalhub.formats.table import Table
-from evalhub.i18n import _
 
 _SHORT_ROLES = ("item", "system", "document", "pair", "trial")
 _NAME_ROLES = (*_SHORT_ROLES, *MEDIA_ROLES)

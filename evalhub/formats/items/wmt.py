@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Any
 from xml.etree import ElementTree
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.items.logs.values import as_dict
 from evalhub.formats.items.reader import Candidate, Fields, Reader
 from evalhub.formats.text import TextFile
-from evalhub.i18n import _
 
 Element = ElementTree.Element
 _SEPARATOR = re.compile(r"_(?:#|###)_")

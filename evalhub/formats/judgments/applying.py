@@ -7,6 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.kinds import Kind
+from evalhub.core.phrases import phrase
+from evalhub.core.study import METRIC_PREFIX
 from evalhub.errors import Setting
 from evalhub.formats import limits
 from evalhub.formats.cells import as_text
@@ -21,10 +25,6 @@ from evalhub.formats.judgments.sheet import Sheet, joined, numbers, per_value, s
 from evalhub.formats.judgments.spellings import merge_spellings
 from evalhub.formats.judgments.winners import SIDE_TEXTS, as_ranks
 from evalhub.formats.names import bare_name, plain_name
-from evalhub.i18n import _, gettext_noop
-from evalhub.kinds import Kind
-from evalhub.phrases import phrase
-from evalhub.study import METRIC_PREFIX
 
 GROUP = "_group"
 _VERBATIM = ("text", "source")

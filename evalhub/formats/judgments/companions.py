@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_text
 from evalhub.formats.judgment_mapping import JudgmentMapping
@@ -17,8 +19,6 @@ from evalhub.formats.names import USUAL_NAMES, columns_named
 from evalhub.formats.scores import Score, is_metric_name, scores_in, with_our_ids
 from evalhub.formats.table import Table, is_table, read_table
 from evalhub.formats.text import FilePath, read_lines, suffix_of
-from evalhub.i18n import _
-from evalhub.phrases import phrase
 
 
 @dataclass

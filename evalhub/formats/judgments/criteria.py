@@ -4,7 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from evalhub.criteria import Criterion, Level
+from evalhub.core.criteria import Criterion, Level
+from evalhub.core.i18n import gettext_noop
+from evalhub.core.phrases import phrase
+from evalhub.core.study import Design
 from evalhub.formats.cells import as_truth
 from evalhub.formats.directions import has_worded_remark, known_direction, stated_direction
 from evalhub.formats.judgment_mapping import JudgmentMapping
@@ -12,10 +15,7 @@ from evalhub.formats.judgments import levels, scales, spellings, vocabulary
 from evalhub.formats.judgments.parsed import Findings, no_judgments
 from evalhub.formats.judgments.sheet import per_value
 from evalhub.formats.names import plain_name
-from evalhub.i18n import gettext_noop
-from evalhub.phrases import phrase
 from evalhub.protocols import load_protocol
-from evalhub.study import Design
 
 _LEVEL_NOTES = {
     "interval": gettext_noop("%(name)s: a continuous score."),

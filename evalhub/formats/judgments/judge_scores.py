@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from evalhub.core.i18n import _
+from evalhub.core.study import MetricScores
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_name, as_text, is_no_value
 from evalhub.formats.judgments.sheet import per_value
@@ -14,8 +16,6 @@ from evalhub.formats.judgments.winners import FIRST, SECOND, TIE, sides_of
 from evalhub.formats.names import plain_name
 from evalhub.formats.scores import Score, scores_in
 from evalhub.formats.table import Table, read_table, table_of
-from evalhub.i18n import _
-from evalhub.study import MetricScores
 
 _POINTS = {FIRST: 1.0, TIE: 0.5, SECOND: 0.0}
 

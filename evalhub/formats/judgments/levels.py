@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion, Level
+from evalhub.core.criteria import Criterion, Level
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.phrases import phrase
 from evalhub.errors import Setting
 from evalhub.formats.cells import as_number, as_truth, is_no_value
 from evalhub.formats.judgment_mapping import JudgmentMapping
@@ -18,8 +20,6 @@ from evalhub.formats.judgments.sheet import per_value
 from evalhub.formats.judgments.vocabulary import number_in
 from evalhub.formats.names import plain_name
 from evalhub.formats.scores import not_a_number
-from evalhub.i18n import _, gettext_noop
-from evalhub.phrases import phrase
 from evalhub.protocols import load_protocol
 
 LABEL_LEVELS = ("nominal", "text")

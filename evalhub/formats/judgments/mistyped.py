@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.phrases import phrase
 from evalhub.errors import InputError, Setting
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Findings
 from evalhub.formats.judgments.sheet import listed
-from evalhub.i18n import _, gettext_noop
-from evalhub.phrases import phrase
 
 _MOST_MISTYPED = 0.1
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from evalhub.core.i18n import gettext_noop
+from evalhub.core.kinds import Kind
+from evalhub.core.phrases import phrase
+from evalhub.core.study import METRIC_PREFIX, Design, MetricScores
 from evalhub.formats.cells import as_number, is_no_value
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.sheet import per_value
 from evalhub.formats.scores import metric_is_lower_better
-from evalhub.i18n import gettext_noop
-from evalhub.kinds import Kind
-from evalhub.phrases import phrase
-from evalhub.study import METRIC_PREFIX, Design, MetricScores
 
 _TEXTS = ("text", "source")
 _NUMBERS = ("length", "logprob")

@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.study import Design
 from evalhub.errors import InputError
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.sheet import Sheet
-from evalhub.i18n import _
-from evalhub.study import Design
 
 
 @dataclass

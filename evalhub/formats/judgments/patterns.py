@@ -12,9 +12,9 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from evalhub.core.i18n import _
 from evalhub.formats.cells import as_number, as_truth, is_no_value
 from evalhub.formats.judgments.sheet import Sheet, joined, per_value, text_frame
-from evalhub.i18n import _
 
 PLACEHOLDER = re.compile(r"\{(\w+|\*)\}")
 SLOT = "{n}"

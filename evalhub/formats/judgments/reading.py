@@ -6,7 +6,11 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
+from evalhub.core.progress import Progress, no_progress
+from evalhub.core.study import Study
 from evalhub.errors import InputError
 from evalhub.formats.directions import stated_direction
 from evalhub.formats.judgment_mapping import (
@@ -31,11 +35,7 @@ from evalhub.formats.judgments.tools import OWN, own
 from evalhub.formats.mapping import Columns, as_names
 from evalhub.formats.names import plain_name
 from evalhub.formats.text import FilePath
-from evalhub.i18n import _
-from evalhub.phrases import phrase
-from evalhub.progress import Progress, no_progress
 from evalhub.protocols import load_protocol
-from evalhub.study import Study
 
 GivenMapping = JudgmentMapping | Mapping[str, Any] | FilePath | None
 

@@ -5,10 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from evalhub.core.i18n import _
+from evalhub.core.study import Study
 from evalhub.errors import InputError
 from evalhub.formats.stored_study import JUDGMENTS_FILE, changed_judgments, released_studies
-from evalhub.i18n import _
-from evalhub.study import Study
 
 
 def studies_of_release(source: Any, method: str, is_adjusted: bool) -> dict[str, Study] | None:

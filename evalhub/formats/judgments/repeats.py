@@ -2,12 +2,12 @@
 
 import pandas as pd
 
+from evalhub.core.i18n import gettext_noop
+from evalhub.core.phrases import phrase
+from evalhub.core.study import RATERS_ARE_VOTES, UNKNOWN_RATER
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Findings
 from evalhub.formats.judgments.sheet import Sheet, per_value
-from evalhub.i18n import gettext_noop
-from evalhub.phrases import phrase
-from evalhub.study import RATERS_ARE_VOTES, UNKNOWN_RATER
 
 _IDENTITY = ("pair", "item", "system", "model_a", "model_b", "criterion", "part", "kind", "task")
 

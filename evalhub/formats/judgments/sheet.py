@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalhub.core.i18n import _
+from evalhub.core.progress import Progress, no_progress
 from evalhub.errors import InputError, Setting
 from evalhub.formats.cells import Record, as_name, as_number, as_text, is_no_value
 from evalhub.formats.names import bare_name, plain_name
 from evalhub.formats.table import Table
-from evalhub.i18n import _
-from evalhub.progress import Progress, no_progress
 
 _CELLS_A_CHUNK = 20_000
 _MOST_SHARED = 50_000

@@ -10,6 +10,8 @@ from typing import Any
 
 import pandas as pd
 
+from evalhub.core.i18n import _
+from evalhub.core.progress import Progress
 from evalhub.errors import InputError, Setting
 from evalhub.formats.cells import as_number, as_text
 from evalhub.formats.json_rows import COLUMNS
@@ -22,8 +24,6 @@ from evalhub.formats.judgments.tools import appraise_xml, decode_sheet, decode_t
 from evalhub.formats.names import columns_named, is_usual_name, plain_name
 from evalhub.formats.table import Table, read_tables, table_of
 from evalhub.formats.text import FilePath, suffix_of
-from evalhub.i18n import _
-from evalhub.progress import Progress
 
 
 class Sources:

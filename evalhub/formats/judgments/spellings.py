@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.phrases import phrase
 from evalhub.errors import Setting
 from evalhub.formats.cells import as_number, as_text, is_no_value
 from evalhub.formats.judgment_mapping import SIDES, JudgmentMapping
@@ -13,8 +15,6 @@ from evalhub.formats.judgments import vocabulary
 from evalhub.formats.judgments.parsed import Findings, error_in
 from evalhub.formats.judgments.repeats import identity_of
 from evalhub.formats.judgments.sheet import listed, per_value
-from evalhub.i18n import _, gettext_noop
-from evalhub.phrases import phrase
 
 _GAPS_AMONG_WORDS = ("", "NA", "#N/A", "NaN")
 _GAP_OR_LABEL = ("None", "null", "NULL", "nan", "N/A", "n/a", "-")

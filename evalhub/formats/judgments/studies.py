@@ -4,6 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.kinds import Kind
+from evalhub.core.phrases import phrase
+from evalhub.core.study import OBSERVATION_COLUMNS, Design, Study, observation_frame
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_number, as_truth
 from evalhub.formats.judgment_mapping import JudgmentMapping
@@ -18,11 +22,7 @@ from evalhub.formats.judgments.outputs import (
 from evalhub.formats.judgments.sheet import joined, numbers, per_value
 from evalhub.formats.judgments.times import iso_times
 from evalhub.formats.names import LANGUAGE_PAIR
-from evalhub.i18n import _, gettext_noop
-from evalhub.kinds import Kind
-from evalhub.phrases import phrase
 from evalhub.protocols import load_protocol
-from evalhub.study import OBSERVATION_COLUMNS, Design, Study, observation_frame
 
 _BOOKKEEPING = ("_file", "_line", "_source_language", "_language", "pair")
 _TICKS = ("x", "✓", "✔", "√", "exclude", "excluded", "rejected")

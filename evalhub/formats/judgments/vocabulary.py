@@ -3,11 +3,11 @@
 import re
 import unicodedata
 
+from evalhub.core.kinds import Kind
 from evalhub.formats.cells import as_number
 from evalhub.formats.directions import known_direction, words_of
 from evalhub.formats.judgments.sheet import Sheet
 from evalhub.formats.names import bare_name, plain_name
-from evalhub.kinds import Kind
 
 _KINDS = {
     **{plain_name(kind): kind for kind in Kind},

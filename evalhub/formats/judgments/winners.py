@@ -4,7 +4,9 @@ import re
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.phrases import phrase
 from evalhub.errors import Setting
 from evalhub.formats.cells import is_no_value
 from evalhub.formats.judgment_mapping import CONSTANT, SIDES, JudgmentMapping
@@ -12,8 +14,6 @@ from evalhub.formats.judgments.mistyped import leave_out
 from evalhub.formats.judgments.parsed import Findings, error_in
 from evalhub.formats.judgments.sheet import Sheet, joined, per_value, stacked
 from evalhub.formats.names import USUAL_NAMES, plain_name
-from evalhub.i18n import _, gettext_noop
-from evalhub.phrases import phrase
 
 FIRST, SECOND = SIDES
 TIE = "tie"

@@ -8,9 +8,9 @@ from typing import Annotated, Any, ClassVar, Literal, Protocol
 
 from pydantic import Field, field_validator
 
-from evalhub.criteria import Criterion, Level
-from evalhub.i18n import _
-from evalhub.items import ItemRecord, Screen, ShownOutput
+from evalhub.core.criteria import Criterion, Level
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord, Screen, ShownOutput
 from evalhub.protocols.answers import InvalidValue, Measurement, clean_mapping
 from evalhub.protocols.material import Settings
 from evalhub.protocols.parts import Each, check_parts, part_columns, parts_of

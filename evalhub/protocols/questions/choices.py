@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from evalhub.criteria import Criterion
-from evalhub.i18n import _, gettext_noop
-from evalhub.items import ItemRecord, Screen
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.items import ItemRecord, Screen
 from evalhub.protocols.answers import (
     InvalidValue,
     Measurement,

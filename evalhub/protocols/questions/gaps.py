@@ -9,9 +9,9 @@ from typing import Any, Literal
 import regex
 from pydantic import Field
 
-from evalhub.criteria import Criterion
-from evalhub.i18n import _
-from evalhub.items import ItemRecord, Screen
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord, Screen
 from evalhub.protocols.answers import InvalidValue, Measurement, clean_mapping, clean_text
 from evalhub.protocols.questions.base import Question, Random, Subject
 

@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
-from evalhub.criteria import Criterion
-from evalhub.i18n import _, gettext_noop
-from evalhub.items import Screen
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.items import Screen
 from evalhub.protocols.answers import InvalidValue, Measurement, clean_integer
 from evalhub.protocols.questions.base import PartQuestion, Random, Subject, perceive
 

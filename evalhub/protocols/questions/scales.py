@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from evalhub.criteria import Criterion
-from evalhub.i18n import _
-from evalhub.items import Screen
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.items import Screen
 from evalhub.protocols.answers import Measurement, clean_integer, clean_number
 from evalhub.protocols.questions.base import (
     GRADED_CONTROLS,

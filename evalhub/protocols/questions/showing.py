@@ -6,8 +6,8 @@ A new type needs a function here only if a number or a label does not say enough
 from dataclasses import replace
 from functools import singledispatch
 
-from evalhub.conversations import conversation_of
-from evalhub.i18n import _
+from evalhub.core.conversations import conversation_of
+from evalhub.core.i18n import _
 from evalhub.protocols.answers import Measurement
 from evalhub.protocols.material import read_material
 from evalhub.protocols.questions.base import PartQuestion, Question, Subject

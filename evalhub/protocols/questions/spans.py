@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from evalhub.criteria import Criterion
-from evalhub.i18n import _
-from evalhub.items import ItemRecord, Screen, ShownOutput
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord, Screen, ShownOutput
 from evalhub.protocols.answers import (
     InvalidValue,
     Measurement,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from evalhub.criteria import Criterion
-from evalhub.items import Screen
+from evalhub.core.criteria import Criterion
+from evalhub.core.items import Screen
 from evalhub.protocols.answers import Measurement, clean_integer
 from evalhub.protocols.questions.base import Question, Random, Subject
 from evalhub.protocols.turns import Step, steps_of

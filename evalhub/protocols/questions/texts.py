@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from evalhub.criteria import Criterion
-from evalhub.i18n import _
-from evalhub.items import ItemRecord, Screen
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.items import ItemRecord, Screen
 from evalhub.protocols.answers import (
     InvalidValue,
     Measurement,

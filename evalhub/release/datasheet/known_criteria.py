@@ -1,6 +1,6 @@
 """The answers about one criterion that a study's records give."""
 
-from evalhub.i18n import _, gettext_noop
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.protocols.questions import Question
 from evalhub.release.datasheet.questions import SUBJECTIVE
 from evalhub.release.wording import answers_to, prompt_of

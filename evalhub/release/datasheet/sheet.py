@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.release.datasheet import questions
 from evalhub.release.datasheet.known import about_the_study
 from evalhub.release.datasheet.known_criteria import about_a_criterion

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.report.assisted.cases import KEYS, cases_of, clusters_by_item, verdicts
 from evalhub.report.observations import LABEL_LEVELS, MASKED_TEXTS, Observations, codes
 from evalhub.report.schema.assisted import Confusion, Disagreement, JudgeAgreement, Trial

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.report.observations import LABEL_LEVELS, joint_codes
 
 Answers = Sequence[Mapping[str, Any]]

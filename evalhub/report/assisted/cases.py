@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.report.observations import LABEL_LEVELS, Observations
 
 KEYS = ["item", "part", "output", "other"]

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from evalhub import stats
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import METRIC_PREFIX, MetricScores
 from evalhub.report.observations import Observations, joint_codes
 from evalhub.report.pairs import pairs_within
 from evalhub.stats.control_variates import item_effects, system_means
 from evalhub.stats.pair_variates import Verdicts
 from evalhub.stats.ranking import Errors, Ranking, build_ranking
-from evalhub.study import METRIC_PREFIX, MetricScores
 
 _PAIR = ["item", "part", "first", "second"]
 

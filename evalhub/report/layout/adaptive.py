@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from evalhub.criteria import JudgmentUnit
-from evalhub.i18n import _
+from evalhub.core.criteria import JudgmentUnit
+from evalhub.core.i18n import _
 from evalhub.planning.allocation import WARM_UP
 from evalhub.planning.stopping import FEWEST_JUDGMENTS, FEWEST_RATERS
 from evalhub.report.blocks import Block, Paragraph, Section

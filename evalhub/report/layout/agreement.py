@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Block, Cell, Link, Paragraph, Section, SideBySide, Table
 from evalhub.report.layout.links import link
 from evalhub.report.layout.words import (

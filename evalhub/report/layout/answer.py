@@ -1,6 +1,6 @@
 """The answer in a sentence. It claims only what a test supports."""
 
-from evalhub.i18n import _, ngettext
+from evalhub.core.i18n import _, ngettext
 from evalhub.report.layout.assisted import new_systems_answer
 from evalhub.report.layout.standings import without_people
 from evalhub.report.layout.style import style_answer

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Block, Cell, Interval, IntervalChart, Paragraph, Section, Table
 from evalhub.report.layout.words import comparatives, counted, isolated, series
 from evalhub.report.numbers import MISSING, count, digits_for, interval, number, percent

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Block, Facts, Links, Paragraph, Section
 from evalhub.report.layout.links import link
 from evalhub.report.numbers import count, digits_for, number, p_value, percent

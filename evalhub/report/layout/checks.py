@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.protocols.questions.rank import VERDICTS
 from evalhub.report.blocks import Block, Cell, Table
 from evalhub.report.layout.words import ranked_names

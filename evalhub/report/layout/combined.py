@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Cell, Table
 from evalhub.report.layout.systems import axis_title, rank_text
 from evalhub.report.layout.words import label_of, scopes_differ, score_digits

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import cast
 
-from evalhub.i18n import _, ngettext
+from evalhub.core.i18n import _, ngettext
 from evalhub.report.blocks import Block, Cell, Facts, Link, Paragraph, Section, SideBySide, Table
 from evalhub.report.layout.links import exact, link
 from evalhub.report.layout.systems import rank_text, raw_title

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Block, Cell, Links, Paragraph, Quote, Quotes, Section, Table
 from evalhub.report.layout.links import exact, link
 from evalhub.report.layout.words import isolated, label_of, ranked_names

@@ -1,6 +1,6 @@
 """Every two systems, with both of their tests."""
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Cell, Section, Table
 from evalhub.report.layout.links import link, wins
 from evalhub.report.layout.words import isolated, scopes_differ, score_digits

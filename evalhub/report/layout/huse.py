@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import (
     ACCENT,
     CONTRAST,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from evalhub.i18n import _, ngettext
-from evalhub.leaderboard import AgainstField, Leaderboard, Standing
+from evalhub.core.i18n import _, ngettext
+from evalhub.core.leaderboard import AgainstField, Leaderboard, Standing
 from evalhub.metrics.variants import name_by_signature
 from evalhub.report.blocks import Block, Cell, Interval, IntervalChart, Paragraph, Section, Table
 from evalhub.report.layout.words import isolated, series

@@ -1,6 +1,6 @@
 """From a figure to the judgments behind it, in the keys of the Outputs tab's filter."""
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Cell, Link
 from evalhub.report.layout.words import isolated
 from evalhub.report.schema.criterion import CriterionResult

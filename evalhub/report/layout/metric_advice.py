@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalhub.i18n import _, ngettext
+from evalhub.core.i18n import _, ngettext
 from evalhub.metrics.variants import name_by_signature
 from evalhub.report.blocks import Paragraph
 from evalhub.report.layout.words import worded_label

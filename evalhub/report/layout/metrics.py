@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalhub.i18n import _, gettext_noop
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.report.blocks import (
     ACCENT,
     CONTRAST,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Block, Facts, Paragraph, Section
 from evalhub.report.layout import adaptive, cards, given, metrics, protocols, standings, systems
 from evalhub.report.layout.agreement import agreement_section, gold_section

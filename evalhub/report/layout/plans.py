@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from evalhub.criteria import JudgmentUnit, judgment_unit
-from evalhub.i18n import _
+from evalhub.core.criteria import JudgmentUnit, judgment_unit
+from evalhub.core.i18n import _
 from evalhub.planning.allocation import Goal
 from evalhub.planning.replay import Ratio, Replay
 from evalhub.planning.sizing import Plan

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evalhub.i18n import _, gettext_noop, ngettext
+from evalhub.core.i18n import _, gettext_noop, ngettext
 from evalhub.report.layout.words import series, worded_label
 from evalhub.report.numbers import count, percent
 from evalhub.report.schema.criterion import CriterionResult

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import cast
 
-from evalhub.i18n import _, gettext_noop
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.report.blocks import Block, Paragraph, Section, Table
 from evalhub.report.layout.checks import check_blocks, step_blocks, verdict_blocks
 from evalhub.report.layout.huse import huse_blocks

@@ -1,6 +1,6 @@
 """The raters at a glance."""
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Block, Cell, Paragraph, Section, Table
 from evalhub.report.layout.links import link
 from evalhub.report.layout.words import exclusion_reason, unit_title

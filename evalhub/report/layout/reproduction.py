@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalhub.i18n import _, gettext_noop
+from evalhub.core.i18n import _, gettext_noop
 from evalhub.report.blocks import Block, Paragraph, Section, Table
 from evalhub.report.layout.words import isolated, label_of, series
 from evalhub.report.numbers import count, digits_for, number

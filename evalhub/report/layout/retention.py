@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Block, Table
 from evalhub.report.layout.words import ranked_names
 from evalhub.report.numbers import count, interval, number

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import cast
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.protocols.wording import preset_wording
 from evalhub.report.blocks import (
     Block,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.metrics.variants import shown_name
 from evalhub.report.blocks import Block, Cell, Paragraph, Section, Table
 from evalhub.report.layout import leaderboard

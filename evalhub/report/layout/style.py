@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Block, Cell, Facts, Paragraph, Section, Table
 from evalhub.report.layout.words import isolated, ranked_names, score_digits
 from evalhub.report.numbers import estimate, interval, number

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.protocols.wording import worded_labels
 from evalhub.report.blocks import Block, Cell, Interval, IntervalChart, Paragraph, Section, Table
 from evalhub.report.layout.links import link, system_cell

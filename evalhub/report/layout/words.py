@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Sequence
 
-from evalhub.criteria import Criterion, JudgmentUnit
-from evalhub.i18n import _, gettext_noop, ngettext
+from evalhub.core.criteria import Criterion, JudgmentUnit
+from evalhub.core.i18n import _, gettext_noop, ngettext
 from evalhub.protocols.wording import criterion_label
 from evalhub.report.numbers import count, digits_for
 from evalhub.report.phrases import Phrase, translated

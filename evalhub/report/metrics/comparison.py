@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
-from evalhub.progress import Progress
+from evalhub.core.criteria import Criterion
+from evalhub.core.progress import Progress
+from evalhub.core.study import METRIC_PREFIX
 from evalhub.report.metrics.failures import failures, scatter
 from evalhub.report.metrics.judge import judge_verdict
 from evalhub.report.metrics.paired import Paired, judged_outputs, pair_up, system_scores
@@ -36,7 +37,6 @@ from evalhub.stats.correlation import (
 )
 from evalhub.stats.held_out import MIN_GROUPS, held_out_blend
 from evalhub.stats.metric_accuracy import human_ceiling, pairwise_accuracy, soft_pairwise_accuracy
-from evalhub.study import METRIC_PREFIX
 
 NOTICED_SHARES = (0.6, 0.7, 0.8, 0.9)
 _MIN_OUTPUTS_TO_ADVISE = 20

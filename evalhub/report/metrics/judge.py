@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import MetricScores
 from evalhub.report.observations import LABEL_LEVELS, Observations, joint_codes
 from evalhub.report.phrases import phrase
 from evalhub.report.schema.metrics import ModelJudge
@@ -12,7 +13,6 @@ from evalhub.stats.alternative_annotator import (
     MIN_RATERS,
     alternative_annotator_test,
 )
-from evalhub.study import MetricScores
 
 
 def judge_verdict(

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.study import METRIC_PREFIX, MetricScores, Study
 from evalhub.report.observations import Observations, codes, higher_merit_is_better
 from evalhub.report.schema.criterion import CriterionResult
 from evalhub.stats.metric_accuracy import ItemPairs
-from evalhub.study import METRIC_PREFIX, MetricScores, Study
 
 
 def system_scores(study: Study, metric: MetricScores) -> dict[str, float]:

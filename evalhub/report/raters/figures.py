@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 from evalhub.report.observations import Observations
 from evalhub.report.phrases import phrase
 from evalhub.report.raters.signals import Answers

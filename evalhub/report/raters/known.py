@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from evalhub.kinds import Kind
-from evalhub.known_answers import meets
+from evalhub.core.kinds import Kind
+from evalhub.core.known_answers import meets
 from evalhub.report.observations import Observations, once
 from evalhub.report.raters.planted import checked_spans
 from evalhub.stats.attention import known_answer_log_odds

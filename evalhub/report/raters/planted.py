@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from evalhub.kinds import Kind
+from evalhub.core.kinds import Kind
 from evalhub.report.observations import Observations
 from evalhub.stats.attention import known_answer_log_odds
 

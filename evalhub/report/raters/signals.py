@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
-from evalhub.kinds import Kind
+from evalhub.core.criteria import Criterion
+from evalhub.core.kinds import Kind
 from evalhub.report.observations import Observations, codes, higher_merit_is_better, merit, once
 from evalhub.stats.attention import Signal, follow, group_means, standardised
 

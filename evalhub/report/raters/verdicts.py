@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalhub.i18n import _
-from evalhub.kinds import Kind
-from evalhub.progress import Progress
+from evalhub.core.i18n import _
+from evalhub.core.kinds import Kind
+from evalhub.core.progress import Progress
 from evalhub.report.numbers import number, p_value, percent
 from evalhub.report.observations import Observations
 from evalhub.report.phrases import phrase

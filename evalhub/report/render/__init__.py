@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.report.blocks import IntervalChart
 from evalhub.report.layout import leaderboard
 from evalhub.report.layout.combined import combined_tables

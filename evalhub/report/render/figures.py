@@ -18,8 +18,8 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.report.blocks import ACCENT, CONTRAST, GRID, INK, MUTED, IntervalChart, Plot
 
 _STYLE = {

@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evalhub.i18n import _, current_language
-from evalhub.paths import STATIC
+from evalhub.core.i18n import _, current_language
+from evalhub.core.paths import STATIC
 from evalhub.report.blocks import Block, IntervalChart, Link, Plot, Section
 from evalhub.report.render.figures import inline_svg
 from evalhub.report.render.points import linked_svg

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 from evalhub.report.blocks import Cell, Table
 from evalhub.report.layout.paper import LabelledTable, label_for
 from evalhub.report.phrases import prose

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.i18n import _
 from evalhub.report.blocks import Block, Plot
 from evalhub.report.render.figures import plot_file
 from evalhub.report.render.html import as_fragment, as_page

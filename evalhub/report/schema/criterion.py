@@ -2,7 +2,7 @@
 
 from typing import NotRequired
 
-from evalhub.criteria import Level
+from evalhub.core.criteria import Level
 from evalhub.report.schema.agreement import (
     Coefficient,
     Dispute,

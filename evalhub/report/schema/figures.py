@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from evalhub.criteria import JudgmentUnit, Level
+from evalhub.core.criteria import JudgmentUnit, Level
 
 
 class Figure(TypedDict):

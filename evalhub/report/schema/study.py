@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from evalhub.criteria import JudgmentUnit
-from evalhub.leaderboard import Leaderboard
+from evalhub.core.criteria import JudgmentUnit
+from evalhub.core.leaderboard import Leaderboard
 from evalhub.report.schema.answers import Comments
 from evalhub.report.schema.handover import Conduct, Reproduction
 from evalhub.report.schema.leaderboard import SharedTask

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.protocols.parts import CHECK_WEIGHT
 from evalhub.report.observations import Observations
 from evalhub.report.schema.protocols import FailedCheck, FailedChecks

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.metrics.text import tokens
 from evalhub.report.observations import Observations
 from evalhub.report.phrases import phrase

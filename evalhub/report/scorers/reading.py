@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evalhub import stats
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.report.observations import Observations
 from evalhub.report.schema.protocols import Reading, ReadingTime
 from evalhub.report.scorers.scorer import numbers_in

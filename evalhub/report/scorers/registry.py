@@ -1,6 +1,6 @@
 """The scorers that a question may name."""
 
-from evalhub.i18n import gettext_noop
+from evalhub.core.i18n import gettext_noop
 from evalhub.report.observations import Observations
 from evalhub.report.results import Results
 from evalhub.report.scorers import (

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.protocols.questions.gaps import NO_SUMMARY
 from evalhub.report.observations import Observations
 from evalhub.report.schema.retention import Retained, Retention

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.report.observations import Observations
 from evalhub.report.schema.protocols import ProtocolFigures
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.report.observations import Observations
 from evalhub.report.schema.protocols import ErrorTally, MarkedErrors
 from evalhub.report.scorers.span_agreement import agreement_on_spans

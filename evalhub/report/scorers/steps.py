@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.protocols.questions.steps import FIRST_WRONG_STEP, STEP_COUNT, WRONG_TOOL
 from evalhub.report.observations import Observations, first_answers
 from evalhub.report.schema.protocols import StepTally, WrongSteps

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
 from evalhub.protocols.questions.rank import VERDICT, VERDICTS
 from evalhub.report.observations import Observations
 from evalhub.report.schema.protocols import Verdicts

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.cells import as_text
@@ -14,7 +15,6 @@ from evalhub.formats.items.logs.values import as_dict, as_list, at, said
 from evalhub.formats.items.reader import Candidate, Fields, Reader
 from evalhub.formats.json_rows import parse_json
 from evalhub.formats.text import unreadable
-from evalhub.i18n import _
 
 if sys.version_info >= (3, 14):
     import zipfile

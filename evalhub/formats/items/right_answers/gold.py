@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_text
 from evalhub.formats.items.reader import Candidate, Fields, Reader
 from evalhub.formats.own_export import unguarded
-from evalhub.i18n import _
 
 _SIGNATURE = {"item", "system", "criterion", "value", "confidence", "n", "method"}
 

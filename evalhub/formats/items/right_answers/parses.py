@@ -7,10 +7,10 @@ from pathlib import Path
 
 from rapidfuzz.distance import Prefix
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats.items.reader import Candidate, Fields, Reader
 from evalhub.formats.text import TextFile, suffix_of
-from evalhub.i18n import _
 from evalhub.metrics.conllu import ELSEWHERE, Sentence, Word, sentences_in
 
 SUFFIX = ".conllu"

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_number, as_text
 from evalhub.formats.items.reader import Candidate, Fields, Reader
 from evalhub.formats.text import TextFile
-from evalhub.i18n import _
 
 _TREC_SUFFIXES = ("", ".txt", ".tsv", ".run", ".trec", ".qrels", ".qrel", ".res")
 _GIVEN = ("selected", "ranking", "ranked", "retrieved")

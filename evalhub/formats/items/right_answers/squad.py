@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_text
 from evalhub.formats.items.names import named
@@ -11,7 +12,6 @@ from evalhub.formats.items.reader import Candidate, Fields, Reader
 from evalhub.formats.json_rows import parse_json
 from evalhub.formats.names import is_usual_name
 from evalhub.formats.text import TextFile
-from evalhub.i18n import _
 
 _ROLES_OF_A_RECORD = ("item", "output", "system", "reference")
 _KEYS_OF_A_RECORD = 9

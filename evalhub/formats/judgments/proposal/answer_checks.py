@@ -1,5 +1,7 @@
 """Whether the columns that were taken for answers behave like answers."""
 
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
 from evalhub.errors import Setting
 from evalhub.formats.directions import known_direction
 from evalhub.formats.judgments import vocabulary
@@ -9,8 +11,6 @@ from evalhub.formats.judgments.proposal.draft import Draft
 from evalhub.formats.judgments.proposal.item_fit import ENOUGH_ROWS
 from evalhub.formats.judgments.sheet import listed
 from evalhub.formats.judgments.vocabulary import holds_numbers
-from evalhub.i18n import _
-from evalhub.phrases import phrase
 
 
 def check_answers(draft: Draft) -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pandas as pd
 
+from evalhub.core.i18n import _
 from evalhub.formats.directions import stated_direction, words_of
 from evalhub.formats.judgments import vocabulary
 from evalhub.formats.judgments.parsed import no_judgments
@@ -18,7 +19,6 @@ from evalhub.formats.judgments.reshape import ROW
 from evalhub.formats.judgments.sheet import listed
 from evalhub.formats.judgments.vocabulary import holds_numbers
 from evalhub.formats.names import plain_name
-from evalhub.i18n import _
 
 
 def find_answers(draft: Draft) -> None:

@@ -2,6 +2,7 @@
 
 import re
 
+from evalhub.core.i18n import _
 from evalhub.errors import Setting
 from evalhub.formats.cells import as_number, as_truth, is_no_value
 from evalhub.formats.directions import has_worded_remark, known_direction, words_of
@@ -15,7 +16,6 @@ from evalhub.formats.judgments.proposal.shapes import SLOT_IN_NAME, families
 from evalhub.formats.judgments.sheet import listed, per_value
 from evalhub.formats.judgments.winners import FIRST, SECOND, TIE, side_of
 from evalhub.formats.names import plain_name
-from evalhub.i18n import _
 
 _SIDE_IN_NAME = re.compile(rf"{SLOT_IN_NAME.pattern}|[ab]$")
 _LONGEST_NAME = 60

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from evalhub.core.i18n import _
 from evalhub.errors import Setting
 from evalhub.formats.judgments.proposal import contents
 from evalhub.formats.judgments.proposal.draft import Draft
 from evalhub.formats.judgments.proposal.item_fit import is_shared
 from evalhub.formats.judgments.vocabulary import holds_numbers
-from evalhub.i18n import _
 
 
 def check_item_sets(draft: Draft) -> None:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.judgment_mapping import SIDES
 from evalhub.formats.judgments.patterns import SLOT
@@ -26,7 +27,6 @@ from evalhub.formats.judgments.reshape import FILE, LINE, ROW, SHEET
 from evalhub.formats.judgments.sheet import listed
 from evalhub.formats.judgments.vocabulary import holds_numbers
 from evalhub.formats.names import plain_name
-from evalhub.i18n import _
 
 _GENERIC = ("id", "uid", "idx", "index", "no", "nr", "number", "nummer", "序号", "编号")
 _TOOLS_IDS = ("unitid", "instanceid")

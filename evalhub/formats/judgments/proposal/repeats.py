@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from evalhub.core.i18n import _
 from evalhub.formats.cells import as_truth
 from evalhub.formats.judgments import vocabulary
 from evalhub.formats.judgments.proposal import contents
@@ -16,7 +17,6 @@ from evalhub.formats.judgments.proposal.item_fit import (
 from evalhub.formats.judgments.reshape import FILE, SHEET
 from evalhub.formats.judgments.sheet import listed
 from evalhub.formats.judgments.vocabulary import holds_numbers
-from evalhub.i18n import _
 
 
 def propose_role(draft: Draft, name: str) -> None:

@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.kinds import Kind
+from evalhub.core.phrases import phrase
 from evalhub.formats.judgment_mapping import SIDES
 from evalhub.formats.judgments import vocabulary
 from evalhub.formats.judgments.proposal import contents
@@ -14,9 +17,6 @@ from evalhub.formats.judgments.sheet import listed
 from evalhub.formats.judgments.vocabulary import holds_numbers
 from evalhub.formats.names import LANGUAGE_PAIR, plain_name
 from evalhub.formats.scores import is_metric_name
-from evalhub.i18n import _, gettext_noop
-from evalhub.kinds import Kind
-from evalhub.phrases import phrase
 
 _BY_NAME = (
     *("system", "rater", "criterion", "kind", "seconds", "time", "excluded", "task", "position"),

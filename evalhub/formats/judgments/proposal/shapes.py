@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from evalhub.core.i18n import _
 from evalhub.formats.cells import as_number, as_truth
 from evalhub.formats.judgment_mapping import ANSWER_ROLES
 from evalhub.formats.judgments import vocabulary
@@ -14,7 +15,6 @@ from evalhub.formats.judgments.reshape import ROW
 from evalhub.formats.judgments.sheet import listed
 from evalhub.formats.judgments.winners import side_of
 from evalhub.formats.names import columns_named
-from evalhub.i18n import _
 
 SLOT_IN_NAME = re.compile(r"[0-9]+|(?<![A-Za-z])[A-Ha-h](?![A-Za-z])|(?<=[a-z])[A-H](?![A-Za-z])")
 _TICKS = ("x", "on", "✓", "✔", "√")

@@ -1,10 +1,10 @@
 """Columns that say how much a row counts: not at all, or for many votes."""
 
+from evalhub.core.i18n import _
 from evalhub.formats.cells import as_number, as_truth
 from evalhub.formats.judgments.proposal import contents
 from evalhub.formats.judgments.proposal.draft import Draft
 from evalhub.formats.names import plain_name
-from evalhub.i18n import _
 
 _COUNTS = (
     "count",

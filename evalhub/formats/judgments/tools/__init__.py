@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.judgment_mapping import NO_TOOL, JudgmentMapping
 from evalhub.formats.judgments.parsed import Decoded, Findings, no_judgments
@@ -25,7 +26,6 @@ from evalhub.formats.judgments.tools import (
     wmt,
 )
 from evalhub.formats.table import Table
-from evalhub.i18n import _
 
 OWN = "evalhub"
 

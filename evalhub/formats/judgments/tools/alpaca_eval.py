@@ -1,12 +1,12 @@
 """AlpacaEval's annotations. `preference` runs from 1, the first output, to 2; 0 is a tie too."""
 
+from evalhub.core.phrases import phrase
 from evalhub.formats.cells import as_number
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Decoded, Findings
 from evalhub.formats.judgments.sheet import Sheet, per_value
 from evalhub.formats.judgments.tools.decoding import present
 from evalhub.formats.judgments.winners import FIRST, SECOND, TIE
-from evalhub.phrases import phrase
 
 _SIGNATURE = ("instruction", "generator_1", "generator_2", "preference")
 

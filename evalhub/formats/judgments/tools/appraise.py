@@ -6,6 +6,9 @@ from itertools import islice, pairwise
 
 import pandas as pd
 
+from evalhub.core.i18n import _, gettext_noop
+from evalhub.core.kinds import Kind
+from evalhub.core.phrases import phrase
 from evalhub.errors import InputError
 from evalhub.formats.cells import Record, as_number, as_text, as_truth
 from evalhub.formats.judgment_mapping import JudgmentMapping
@@ -16,9 +19,6 @@ from evalhub.formats.judgments.tools.spans import scores_and_errors
 from evalhub.formats.judgments.vocabulary import kind_of
 from evalhub.formats.own_export import unguarded
 from evalhub.formats.table import Table
-from evalhub.i18n import _, gettext_noop
-from evalhub.kinds import Kind
-from evalhub.phrases import phrase
 
 TYPES = ("TGT", "CHK", "REF", "BAD")
 _COLUMNS = (

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 from xml.etree import ElementTree
 
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
 from evalhub.errors import InputError
 from evalhub.formats.judgments.parsed import Decoded, Findings
 from evalhub.formats.judgments.tools.decoding import Row, present, sheet_of
 from evalhub.formats.judgments.tools.wmt import as_rankings
 from evalhub.formats.text import FilePath, TextFile
-from evalhub.i18n import _
-from evalhub.phrases import phrase
 
 
 def read(path: FilePath, found: Findings) -> Decoded:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import Any
 
+from evalhub.core.phrases import phrase
 from evalhub.formats.items.material import structured
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Decoded, Findings
@@ -16,7 +17,6 @@ from evalhub.formats.judgments.tools.decoding import (
     sheet_of,
 )
 from evalhub.formats.table import Table
-from evalhub.phrases import phrase
 
 _ANSWERS, _USERS, _STATUS = ".responses", ".responses.users", ".responses.status"
 _OWN = ("_server_id", "status", "responses", "suggestions", "vectors", "inserted_at", "updated_at")

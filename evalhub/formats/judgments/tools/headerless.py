@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import islice, takewhile
 
+from evalhub.core.phrases import phrase
 from evalhub.formats import limits
 from evalhub.formats.cells import Record, as_number, is_no_value
 from evalhub.formats.judgment_mapping import JudgmentMapping
@@ -11,7 +12,6 @@ from evalhub.formats.judgments.sheet import Sheet
 from evalhub.formats.judgments.tools.decoding import whole
 from evalhub.formats.names import is_usual_name
 from evalhub.formats.table import Table
-from evalhub.phrases import phrase
 
 _SAMPLE_ROWS = 500
 

@@ -2,7 +2,10 @@
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
+from evalhub.core.study import UNKNOWN_RATER
 from evalhub.formats.cells import as_truth
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Decoded, Findings
@@ -10,9 +13,6 @@ from evalhub.formats.judgments.patterns import SLOT, folded
 from evalhub.formats.judgments.sheet import Sheet, joined, numbers, per_value, text_frame
 from evalhub.formats.judgments.tools.decoding import whole
 from evalhub.formats.names import plain_name
-from evalhub.i18n import _
-from evalhub.phrases import phrase
-from evalhub.study import UNKNOWN_RATER
 
 _POINTS = ("invalid", "rare", "specific", "average", "typical", "verytypical")
 _SCALE = {word: str(point) for point, word in enumerate(_POINTS, 1)}

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Any
 
+from evalhub.core.phrases import phrase
 from evalhub.formats.cells import as_number, as_text
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.levels import of_level
@@ -16,7 +17,6 @@ from evalhub.formats.judgments.tools.decoding import (
     sheet_of,
 )
 from evalhub.formats.table import Table
-from evalhub.phrases import phrase
 
 
 def read(table: Table, stated: JudgmentMapping, found: Findings) -> Decoded | None:

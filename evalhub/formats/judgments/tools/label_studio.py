@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import islice
 from typing import Any
 
+from evalhub.core.phrases import phrase
 from evalhub.formats.cells import as_text
 from evalhub.formats.items.material import structured
 from evalhub.formats.judgment_mapping import JudgmentMapping
@@ -18,7 +19,6 @@ from evalhub.formats.judgments.tools.decoding import (
     sheet_of,
 )
 from evalhub.formats.table import Table
-from evalhub.phrases import phrase
 
 _ANSWERS = ("rating", "number", "choices", "selected", "taxonomy")
 _OWN = ("id", "annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement")

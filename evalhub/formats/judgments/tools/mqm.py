@@ -5,7 +5,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
 from evalhub.errors import Setting
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Decoded, Findings
@@ -14,8 +16,6 @@ from evalhub.formats.judgments.tools.decoding import present
 from evalhub.formats.judgments.tools.spans import Span, Weights, spans_json
 from evalhub.formats.names import columns_named, plain_name
 from evalhub.formats.own_export import unguarded
-from evalhub.i18n import _
-from evalhub.phrases import phrase
 
 _MARK = re.compile(r"</?v>")
 _SCREEN = re.compile(r"screen:([0-9a-f]{16})")

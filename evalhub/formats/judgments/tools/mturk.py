@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import pandas as pd
 
+from evalhub.core.phrases import phrase
 from evalhub.formats.cells import as_text, as_truth
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Decoded, Findings
@@ -13,7 +14,6 @@ from evalhub.formats.judgments.patterns import ticked_options
 from evalhub.formats.judgments.sheet import Sheet, per_value
 from evalhub.formats.judgments.tools import huse
 from evalhub.formats.judgments.tools.decoding import as_objects, present
-from evalhub.phrases import phrase
 
 _OPTION = re.compile(r"(Answer\..+)\.([^.]+)", re.IGNORECASE)
 _ALL_ANSWERS = "Answer.taskAnswers"

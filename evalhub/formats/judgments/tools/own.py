@@ -3,15 +3,15 @@
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
 
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
+from evalhub.core.study import KINDS, OBSERVATION_COLUMNS, Design
 from evalhub.formats.cells import as_truth
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.applying import GROUP
 from evalhub.formats.judgments.parsed import Decoded, Findings
 from evalhub.formats.judgments.sheet import Sheet, per_value, text_frame
 from evalhub.formats.own_export import DESIGN_COLUMN, unguarded
-from evalhub.i18n import _
-from evalhub.phrases import phrase
-from evalhub.study import KINDS, OBSERVATION_COLUMNS, Design
 
 
 def read(sheet: Sheet, stated: JudgmentMapping, found: Findings) -> Decoded | None:

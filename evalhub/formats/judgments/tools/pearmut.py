@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from evalhub.core.i18n import gettext_noop
+from evalhub.core.kinds import Kind
+from evalhub.core.phrases import phrase
 from evalhub.formats.cells import Record, as_text
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Decoded, Findings
@@ -11,9 +14,6 @@ from evalhub.formats.judgments.sheet import Sheet, stacked
 from evalhub.formats.judgments.tools.decoding import as_object, as_objects, objects_of, whole
 from evalhub.formats.judgments.tools.spans import scores_and_errors
 from evalhub.formats.table import Table
-from evalhub.i18n import gettext_noop
-from evalhub.kinds import Kind
-from evalhub.phrases import phrase
 
 _COLUMNS = (
     *("pair", "item", "document", "system", "rater", "kind", "source", "text"),

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import pandas as pd
 
+from evalhub.core.phrases import phrase
 from evalhub.formats.cells import as_text
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Decoded, Findings
@@ -12,7 +13,6 @@ from evalhub.formats.judgments.paths import records_in
 from evalhub.formats.judgments.patterns import labels_of
 from evalhub.formats.judgments.sheet import Sheet
 from evalhub.formats.judgments.tools.decoding import as_object, present
-from evalhub.phrases import phrase
 
 _POINT = re.compile(r"^scale_(?=[0-9]+$)")
 _TYPED = ("slider", "text_box", "number", "select-one")

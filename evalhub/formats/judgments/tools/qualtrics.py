@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from evalhub.core.phrases import phrase
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Decoded, Findings
 from evalhub.formats.judgments.sheet import Sheet
-from evalhub.phrases import phrase
 
 _OWN = """StartDate EndDate Status IPAddress Progress Finished RecordedDate RecipientLastName
     RecipientFirstName RecipientEmail ExternalReference LocationLatitude LocationLongitude

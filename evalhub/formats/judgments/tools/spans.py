@@ -6,14 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from evalhub.core.i18n import _
+from evalhub.core.phrases import phrase
 from evalhub.errors import Setting
 from evalhub.formats.cells import as_text
 from evalhub.formats.items import material
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Findings
 from evalhub.formats.judgments.sheet import Sheet, numbers, stacked
-from evalhub.i18n import _
-from evalhub.phrases import phrase
 from evalhub.protocols import load_protocol
 
 Span = dict[str, Any]

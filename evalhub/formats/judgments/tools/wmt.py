@@ -4,16 +4,16 @@ import re
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
+from evalhub.core.criteria import Criterion
+from evalhub.core.kinds import Kind
+from evalhub.core.phrases import phrase
+from evalhub.core.study import UNKNOWN_RATER
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.levels import of_level
 from evalhub.formats.judgments.parsed import Decoded, Findings
 from evalhub.formats.judgments.sheet import Sheet, joined, numbers, stacked, text_frame
 from evalhub.formats.judgments.tools.decoding import present, whole
 from evalhub.formats.names import columns_named, plain_name
-from evalhub.kinds import Kind
-from evalhub.phrases import phrase
-from evalhub.study import UNKNOWN_RATER
 
 _QUESTIONS = {"ad": "adequacy", "fl": "fluency"}
 HUMAN = "human"

@@ -11,8 +11,8 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import activate, get_language, get_language_from_request
 from django.utils.translation import gettext as _
 
+from evalhub.core.i18n import use_language
 from evalhub.formats.limits import FILE_BYTES
-from evalhub.i18n import use_language
 
 Handler = Callable[[HttpRequest], HttpResponse]
 POLICY = (

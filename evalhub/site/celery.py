@@ -5,7 +5,7 @@ import os
 from celery import Celery
 from django.conf import settings
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalhub.settings")
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalhub.site.settings")
 EMBEDDED = settings.CELERY_BROKER_URL.startswith("sqla+")
 
 app = Celery("evalhub", broker=settings.CELERY_BROKER_URL, include=["annotations.jobs.tasks"])

@@ -5,8 +5,9 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
-from evalhub import __version__, i18n, paths
-from evalhub.home import home_folder, keep_database_private, private_folder, secret_key
+from evalhub import __version__
+from evalhub.core import i18n, paths
+from evalhub.site.home import home_folder, keep_database_private, private_folder, secret_key
 
 
 def _listed(name: str) -> list[str]:
@@ -59,21 +60,21 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "evalhub.middleware.content_security_policy",
-    "evalhub.middleware.work_shortcut",
+    "evalhub.site.middleware.content_security_policy",
+    "evalhub.site.middleware.work_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
-    "evalhub.middleware.library_language",
-    "evalhub.middleware.size_limit",
+    "evalhub.site.middleware.library_language",
+    "evalhub.site.middleware.size_limit",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "evalhub.middleware.StorageFailure",
+    "evalhub.site.middleware.StorageFailure",
 ]
-ROOT_URLCONF = "evalhub.urls"
+ROOT_URLCONF = "evalhub.site.urls"
 WSGI_APPLICATION = "evalhub.wsgi.application"
 TEMPLATES = [
     {
@@ -109,7 +110,7 @@ if _database["ENGINE"].endswith("sqlite3"):
         ),
     }
 else:
-    _database["ENGINE"] = "evalhub.postgresql"
+    _database["ENGINE"] = "evalhub.site.postgresql"
     _database["OPTIONS"] = {
         # The next request connects afresh. The pool's own retries would grow minutes apart.
         "pool": {"min_size": 1, "max_size": 20, "timeout": 10, "reconnect_timeout": 1},
@@ -183,7 +184,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "class": "evalhub.logs.WithoutSecrets",
+            "class": "evalhub.site.logs.WithoutSecrets",
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },

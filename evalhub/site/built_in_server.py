@@ -5,7 +5,7 @@ import gc
 from django.conf import settings
 from django.urls import get_resolver
 
-from evalhub.children import end_with_parent
+from evalhub.site.child_processes import end_with_parent
 
 end_with_parent()
 # A tunnel sees to HTTPS for everyone else; the owner still comes in on localhost.

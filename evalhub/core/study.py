@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from evalhub.criteria import Criterion
-from evalhub.kinds import Kind as Kind
-from evalhub.leaderboard import Leaderboard
+from evalhub.core.criteria import Criterion
+from evalhub.core.kinds import Kind as Kind
+from evalhub.core.leaderboard import Leaderboard
 
 OBSERVATION_COLUMNS = (
     "item",

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evalhub.i18n import _
+from evalhub.core.i18n import _
 
 WITHHELD = "[withheld]"
 """In a released study, stands for a text that was not released."""

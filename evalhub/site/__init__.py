@@ -1,0 +1,1 @@
+"""The shell around the Django apps: settings, routes, middleware, Celery and processes."""
