@@ -100,7 +100,7 @@ def judged_campaign(folder, judgments):
     units = list(Unit.objects.values_list("pk", "item", "outputs"))
     tasks = Task.objects.bulk_create(
         Task(
-            annotator_id=raters[(item * RATERS_AN_OUTPUT + seat) % RATERS].pk,
+            annotator_id=raters[(item * RATERS_AN_OUTPUT + turn) % RATERS].pk,
             unit_id=unit,
             outputs=outputs,
             place=0,
@@ -108,7 +108,7 @@ def judged_campaign(folder, judgments):
             revision=0,
         )
         for unit, item, outputs in units
-        for seat in range(RATERS_AN_OUTPUT)
+        for turn in range(RATERS_AN_OUTPUT)
     )
     same = {"revision": 0, "seconds": 20, "instructions_version": 1}
     Judgment.objects.bulk_create(

@@ -27,9 +27,9 @@ def write_judgments(path: Path, judgments: int, raters: int, scale: str) -> None
     """Each rater of an item judges all its systems, with a harshness and a taste of their own."""
     rng = np.random.default_rng(1)
     items = judgments // (SYSTEMS * RATERS_PER_ITEM)
-    item, seat, system = np.indices((items, RATERS_PER_ITEM, SYSTEMS)).reshape(3, -1)
+    item, turn, system = np.indices((items, RATERS_PER_ITEM, SYSTEMS)).reshape(3, -1)
     first, step = rng.integers(raters, size=items), rng.integers(1, raters, size=items)
-    rater = (first[item] + seat * step[item]) % raters
+    rater = (first[item] + turn * step[item]) % raters
     score = (
         55
         + system

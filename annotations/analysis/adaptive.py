@@ -15,7 +15,7 @@ from annotations.analysis.models import Steering
 from annotations.analysis.reports import fingerprints
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns
-from annotations.campaigns.services import set_state, touch
+from annotations.campaigns.services import mark_changed, set_state
 from annotations.collection.extensions import Extension
 from annotations.collection.giving_way import without_rests
 from annotations.collection.models import Pool
@@ -97,7 +97,7 @@ def request_steering() -> None:
         failed = before and before.state == Job.State.FAILED and before.heard_at
         if not failed or timezone.now() - failed > _AFTER_FAILURE:
             # On a thread of the worker, so that nobody runs out of tasks behind a long job.
-            enqueue("analysis.steer", {"campaign_id": campaign_id}, key=key, here=True)
+            enqueue("analysis.steer", {"campaign_id": campaign_id}, key=key, in_this_process=True)
 
 
 def _has_rested(last: Steering) -> bool:
@@ -140,7 +140,7 @@ def steer(campaign_id: int, progress: Progress = no_progress) -> None:
     with writing():
         state.save()
         if reported != (state.stopped_at, state.unasked):
-            touch(campaign)
+            mark_changed(campaign)
         campaign.refresh_from_db(fields=["state"])
         # Only once, so that a researcher can reopen it.
         closes = campaign.spec.close_when_settled and state.concluded and not was_concluded

@@ -49,7 +49,7 @@ def stored_report(campaign: Campaign) -> tuple[StoredReport | None, bool]:
     return stored, bool(stored and stored.fingerprint == fingerprints(campaign.pk)[campaign.pk])
 
 
-def report_standing(campaign_id: int) -> tuple[StoredReport | None, bool]:
+def report_status(campaign_id: int) -> tuple[StoredReport | None, bool]:
     """As `stored_report`, without reading the report itself: an open page asks often."""
     stored = StoredReport.objects.defer("data").filter(pk=campaign_id).first()
     return stored, bool(stored and stored.fingerprint == fingerprints(campaign_id)[campaign_id])
@@ -61,7 +61,7 @@ def submit_counts(campaign_ids: list[int]) -> dict[int, int]:
 
 def is_fresh(campaign_id: int, submits: int) -> bool:
     """Whether the report is current, or just computed and lacks only answers after `submits`."""
-    stored, is_current = report_standing(campaign_id)
+    stored, is_current = report_status(campaign_id)
     if stored is None or is_current:
         return is_current
     (then, held), (now, _all) = map(

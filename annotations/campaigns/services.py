@@ -20,7 +20,7 @@ _ACTIONS = {
 }
 
 
-def touch(campaign: Campaign, **fields: Any) -> None:
+def mark_changed(campaign: Campaign, **fields: Any) -> None:
     """Store fields, and make the report and every process's copy of the campaign stale."""
     fields |= {"version": new_secret(), "changed_at": timezone.now()}
     Campaign.objects.filter(pk=campaign.pk).update(**fields)
@@ -51,5 +51,5 @@ def set_state(campaign: Campaign, state: Campaign.State, user: User | None = Non
         raise InputError(_("The campaign is still being imported. Wait until that has finished."))
     if campaign.state != state:
         with writing():
-            touch(campaign, state=state)
+            mark_changed(campaign, state=state)
             log(campaign, user, _ACTIONS[state])

@@ -19,8 +19,8 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
 from annotations.campaigns.models import Campaign
+from annotations.collection.loaded_annotator import LoadedAnnotator, load_annotator
 from annotations.collection.models import Annotator
-from annotations.collection.seats import Seat, seat_of
 
 _TOKEN = re.compile(r"[\w-]{1,40}", re.ASCII)
 COOKIE_SECONDS = 180 * 24 * 3600
@@ -46,8 +46,8 @@ def _handle_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()[:10]
 
 
-def seat_with(token: str) -> Seat | None:
-    return seat_of(token) if _TOKEN.fullmatch(token) else None
+def annotator_with(token: str) -> LoadedAnnotator | None:
+    return load_annotator(token) if _TOKEN.fullmatch(token) else None
 
 
 def tokens_in_browser(request: HttpRequest, slug: str) -> list[str]:
@@ -64,18 +64,18 @@ def annotators_in_browser(request: HttpRequest, campaign: Campaign) -> list[Anno
     )
 
 
-def seat_in_browser(request: HttpRequest, slug: str) -> Seat | None:
+def annotator_in_browser(request: HttpRequest, slug: str) -> LoadedAnnotator | None:
     """The person whom the tab names, and never another in their place; else the latest."""
     tokens = tokens_in_browser(request, slug)
     if handle := request.META.get("HTTP_X_ANNOTATOR") or request.GET.get("as"):
         tokens = [token for token in tokens if _handle_of(token) == handle]
-    seat = seat_of(tokens[0]) if tokens else None
-    return seat if seat and seat.campaign.slug == slug else None
+    annotator = load_annotator(tokens[0]) if tokens else None
+    return annotator if annotator and annotator.campaign.slug == slug else None
 
 
-def seat_by_header(request: HttpRequest) -> Seat | None:
+def annotator_by_header(request: HttpRequest) -> LoadedAnnotator | None:
     scheme, _space, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-    return seat_with(token.strip()) if scheme.lower() == "bearer" else None
+    return annotator_with(token.strip()) if scheme.lower() == "bearer" else None
 
 
 def remember_in_browser(request: HttpRequest, response: HttpResponse, annotator: Annotator) -> None:
@@ -96,16 +96,16 @@ def remember_in_browser(request: HttpRequest, response: HttpResponse, annotator:
 
 
 class AnnotatorAuthentication(SessionAuthentication):
-    """Puts the annotator's `Seat` in `request.auth`."""
+    """Puts the annotator's `LoadedAnnotator` in `request.auth`."""
 
-    def authenticate(self, request: Request) -> tuple[AnonymousUser, Seat]:
-        seat = seat_by_header(request)
-        if seat is None:
-            seat = seat_in_browser(request, request.META.get("HTTP_X_CAMPAIGN", ""))
-            if seat is None:
+    def authenticate(self, request: Request) -> tuple[AnonymousUser, LoadedAnnotator]:
+        annotator = annotator_by_header(request)
+        if annotator is None:
+            annotator = annotator_in_browser(request, request.META.get("HTTP_X_CAMPAIGN", ""))
+            if annotator is None:
                 raise AuthenticationFailed(_("Open your personal link again, or send its token."))
             self.enforce_csrf(request)
-        return AnonymousUser(), seat
+        return AnonymousUser(), annotator
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

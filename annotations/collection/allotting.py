@@ -13,6 +13,7 @@ from annotations.collection import choosing, slots
 from annotations.collection.choosing import Run
 from annotations.collection.colleagues import ABSENT_AFTER, Share, share_of
 from annotations.collection.documents import leasing
+from annotations.collection.loaded_annotator import LoadedAnnotator
 from annotations.collection.models import Annotator, Assignment, Pool
 from annotations.collection.passing import Source, pass_work
 from annotations.collection.reservations import reservation_for
@@ -24,7 +25,6 @@ from annotations.collection.searching import (
     begun_by_others,
     open_blocks,
 )
-from annotations.collection.seats import Seat
 
 MOST_TASKS = 16
 FIRST_TASKS = 4
@@ -41,123 +41,125 @@ class Size(NamedTuple):
     share: Share | None
 
 
-def allot(seat: Seat, most: int | None) -> list[OpenSlot]:
+def allot(annotator: LoadedAnnotator, most: int | None) -> list[OpenSlot]:
     """Lock the pool, and choose slots for an empty queue, in the order of their tasks."""
     # Small leases near the end, so that nobody waits while another sits on the rest.
-    wanted = max(1, min(MOST_TASKS, slots.lock_pool(seat.campaign) // 32))
-    share = None if has_assignments(seat) else share_of(seat)
-    size = Size(wanted if _has_answered(seat) else 1, most, share)
-    return _rest_of_begun_block(seat, size) or _new_work(seat, size)
+    wanted = max(1, min(MOST_TASKS, slots.lock_pool(annotator.campaign) // 32))
+    share = None if has_assignments(annotator) else share_of(annotator)
+    size = Size(wanted if _has_answered(annotator) else 1, most, share)
+    return _rest_of_begun_block(annotator, size) or _new_work(annotator, size)
 
 
-def has_assignments(seat: Seat) -> bool:
-    theirs = Assignment.objects.filter(annotator=seat.id)
-    return seat.campaign.protocol.shows_documents and theirs.exists()
+def has_assignments(annotator: LoadedAnnotator) -> bool:
+    theirs = Assignment.objects.filter(annotator=annotator.id)
+    return annotator.campaign.protocol.shows_documents and theirs.exists()
 
 
-def _has_answered(seat: Seat) -> bool:
+def _has_answered(annotator: LoadedAnnotator) -> bool:
     """With an empty queue, each of their real tasks is answered or skipped."""
-    return seat.counters.real_tasks > seat.counters.skipped
+    return annotator.counters.real_tasks > annotator.counters.skipped
 
 
-def _rotates(seat: Seat) -> bool:
-    return seat.campaign.protocol.second_look != "fine"
+def _rotates(annotator: LoadedAnnotator) -> bool:
+    return annotator.campaign.protocol.second_look != "fine"
 
 
-def taker_of(seat: Seat) -> Taker:
-    reservation = reservation_for(seat.campaign.spec, seat.name)
-    return Taker(seat.campaign, seat.id, seat.counters.real_tasks, reservation)
+def taker_of(annotator: LoadedAnnotator) -> Taker:
+    reservation = reservation_for(annotator.campaign.spec, annotator.name)
+    return Taker(annotator.campaign, annotator.id, annotator.counters.real_tasks, reservation)
 
 
-def _rest_of_begun_block(seat: Seat, size: Size) -> list[OpenSlot]:
-    counters = seat.counters
+def _rest_of_begun_block(annotator: LoadedAnnotator, size: Size) -> list[OpenSlot]:
+    counters = annotator.counters
     block, run = counters.begun_block, counters.begun_run
     if block is None:
         return []
     counters.begun_block = counters.begun_run = None
-    taker = taker_of(seat)
+    taker = taker_of(annotator)
     theirs = Begun(runs=begun_by_others(taker).runs - {(block, run)})
     rest = [slot for found in open_blocks(taker, block, theirs, end=block) for slot in found]
-    if seat.campaign.protocol.shows_documents:
-        if _is_at_share(seat, size):
+    if annotator.campaign.protocol.shows_documents:
+        if _is_at_share(annotator, size):
             return []
-        return leasing.next_part(seat, rest, run or 0, size.most, _rotates(seat))
-    if _rotates(seat):
+        return leasing.next_part(annotator, rest, run or 0, size.most, _rotates(annotator))
+    if _rotates(annotator):
         rest = [slot for slot in rest if slot.run == run]
     if not rest:
         return []
-    ordered = choosing.shuffled(_runs_to_take(seat, rest, turn=0), first_run=run)[: size.most]
+    ordered = choosing.shuffled(_runs_to_take(annotator, rest, turn=0), first_run=run)[: size.most]
     return ordered[: max(0, size.share.tasks - counters.real_tasks)] if size.share else ordered
 
 
-def _is_at_share(seat: Seat, size: Size) -> bool:
-    return size.share is not None and seat.counters.real_tasks >= size.share.tasks
+def _is_at_share(annotator: LoadedAnnotator, size: Size) -> bool:
+    return size.share is not None and annotator.counters.real_tasks >= size.share.tasks
 
 
-def _new_work(seat: Seat, size: Size) -> list[OpenSlot]:
-    taker = taker_of(seat)
-    if _is_at_share(seat, size):
-        blocks = _search(seat, _takers(seat, taker), Begun())
+def _new_work(annotator: LoadedAnnotator, size: Size) -> list[OpenSlot]:
+    taker = taker_of(annotator)
+    if _is_at_share(annotator, size):
+        blocks = _search(annotator, _takers(annotator, taker), Begun())
     else:
-        blocks = next(filter(None, _offers(seat, _takers(seat, taker))), [])
-    chosen = _choose(seat, blocks, size)
+        blocks = next(filter(None, _offers(annotator, _takers(annotator, taker))), [])
+    chosen = _choose(annotator, blocks, size)
     if chosen or not (blocks and size.share):
         return chosen
     own = replace(taker, leaving_to=size.share.reservations)
-    if taker.reservation and (blocks := _search(seat, _takers(seat, own), Begun())):
-        return _choose(seat, blocks, size._replace(share=None))
-    seat.reason_to_wait = _(
+    if taker.reservation and (blocks := _search(annotator, _takers(annotator, own), Begun())):
+        return _choose(annotator, blocks, size._replace(share=None))
+    annotator.reason_to_wait = _(
         "You have done your share for now. The rest is kept for colleagues who have yet to "
         "start, for a day at most."
     )
     return []
 
 
-def _takers(seat: Seat, taker: Taker) -> list[Taker]:
+def _takers(annotator: LoadedAnnotator, taker: Taker) -> list[Taker]:
     """The ways in which this person may take work, the better first."""
-    if not _rotates(seat):
+    if not _rotates(annotator):
         return [taker]
     unseen = replace(taker, unseen_only=True)
-    return [unseen] if _one_version_each(seat) else [unseen, taker]
+    return [unseen] if _one_version_each(annotator) else [unseen, taker]
 
 
-def _offers(seat: Seat, takers: list[Taker]) -> Iterator[list[Block]]:
+def _offers(annotator: LoadedAnnotator, takers: list[Taker]) -> Iterator[list[Block]]:
     """Ever more costly ways to find work, each tried only if those before it found none."""
 
     def passed(source: Source) -> Iterator[list[Block]]:
         # Once may not be enough: an answer that was surplus fills an opened slot first.
         while pass_work(takers[-1], source):
-            left = _begun(seat, takers[0])
-            yield _search(seat, takers, left) or _search(seat, takers, Begun(runs=left.runs))
+            left = _begun(annotator, takers[0])
+            yield _search(annotator, takers, left) or _search(
+                annotator, takers, Begun(runs=left.runs)
+            )
 
-    begun = _begun(seat, takers[0])
-    yield _search(seat, takers, begun)
+    begun = _begun(annotator, takers[0])
+    yield _search(annotator, takers, begun)
     yield from passed(Source.IDLE)
     if begun.blocks:
-        yield _search(seat, takers, Begun(runs=begun.runs))
+        yield _search(annotator, takers, Begun(runs=begun.runs))
     yield from passed(Source.ITEMS)
     yield from passed(Source.VISITORS)
     if begun.runs:
-        yield _search(seat, takers, Begun())
+        yield _search(annotator, takers, Begun())
     yield from passed(Source.BEGUN)
 
 
-def _begun(seat: Seat, taker: Taker) -> Begun:
+def _begun(annotator: LoadedAnnotator, taker: Taker) -> Begun:
     begun = begun_by_others(taker)
     # Where systems rotate, the other versions of a document are for other people anyway.
-    blocks = frozenset[int]() if _rotates(seat) else begun.blocks
-    if seat.campaign.protocol.shows_documents:
+    blocks = frozenset[int]() if _rotates(annotator) else begun.blocks
+    if annotator.campaign.protocol.shows_documents:
         blocks |= leasing.drafted_and_lapsed(taker)
     return Begun(blocks, begun.runs)
 
 
-def _search(seat: Seat, takers: list[Taker], avoiding: Begun) -> list[Block]:
-    counters = seat.counters
+def _search(annotator: LoadedAnnotator, takers: list[Taker], avoiding: Begun) -> list[Block]:
+    counters = annotator.counters
     starts = [counters.cursor, 0]
-    in_documents = seat.campaign.protocol.shows_documents
-    if choosing.compares_many_systems(seat.campaign) and not in_documents:
-        starts[0] = counters.cursor or choosing.first_block(seat.campaign, seat.id)
-    elif not _rotates(seat) and counters.leases % LEASES_BETWEEN_SCANS == 0:
+    in_documents = annotator.campaign.protocol.shows_documents
+    if choosing.compares_many_systems(annotator.campaign) and not in_documents:
+        starts[0] = counters.cursor or choosing.first_block(annotator.campaign, annotator.id)
+    elif not _rotates(annotator) and counters.leases % LEASES_BETWEEN_SCANS == 0:
         starts = [0]
     for taker in takers:
         for start in dict.fromkeys(starts):
@@ -166,18 +168,20 @@ def _search(seat: Seat, takers: list[Taker], avoiding: Begun) -> list[Block]:
     return []
 
 
-def _choose(seat: Seat, blocks: list[Block], size: Size) -> list[OpenSlot]:
-    if seat.campaign.protocol.shows_documents:
-        if not blocks or _is_at_share(seat, size):
+def _choose(annotator: LoadedAnnotator, blocks: list[Block], size: Size) -> list[OpenSlot]:
+    if annotator.campaign.protocol.shows_documents:
+        if not blocks or _is_at_share(annotator, size):
             return []
-        return leasing.first_part(seat, blocks, size.most, _rotates(seat))
-    counters = seat.counters
+        return leasing.first_part(annotator, blocks, size.most, _rotates(annotator))
+    counters = annotator.counters
     chosen: list[Run] = []
     count = 0
     for block in blocks:
-        runs = _runs_to_take(seat, block, turn=seat.id + counters.real_tasks + len(chosen))
+        runs = _runs_to_take(
+            annotator, block, turn=annotator.id + counters.real_tasks + len(chosen)
+        )
         length = sum(map(len, runs))
-        if length > MOST_TASKS and not _has_answered(seat):
+        if length > MOST_TASKS and not _has_answered(annotator):
             start = _rng.choice(runs)[:FIRST_TASKS][: size.most]
             counters.begun_block, counters.begun_run = start[0].block, start[0].run
             counters.cursor = start[0].block + 1
@@ -202,22 +206,22 @@ def _choose(seat: Seat, blocks: list[Block], size: Size) -> list[OpenSlot]:
     return choosing.shuffled(chosen)
 
 
-def _runs_to_take(seat: Seat, block: Block, turn: int) -> list[Run]:
-    if _rotates(seat):
+def _runs_to_take(annotator: LoadedAnnotator, block: Block, turn: int) -> list[Run]:
+    if _rotates(annotator):
         return [choosing.next_version(block, turn)]
-    if choosing.compares_many_systems(seat.campaign):
+    if choosing.compares_many_systems(annotator.campaign):
         return choosing.a_few_screens(block)
     return choosing.runs_of(block)
 
 
-def _one_version_each(seat: Seat) -> bool:
+def _one_version_each(annotator: LoadedAnnotator) -> bool:
     """A second look is allowed with too few raters to rotate, or with nobody left to come."""
-    campaign = seat.campaign
+    campaign = annotator.campaign
     pool = Pool.objects.get(campaign=campaign)
     needed = pool.most_versions * campaign.spec.raters_per_item
     active = Annotator.objects.filter(campaign=campaign, stopped="", excluded=False)
     since = timezone.now() - ABSENT_AFTER
-    others_to_come = active.exclude(pk=seat.id).filter(
+    others_to_come = active.exclude(pk=annotator.id).filter(
         Q(created_at__gt=since) | Q(shown_at__gt=since.timestamp()), real_tasks__lt=pool.items
     )
     one_each = campaign.protocol.second_look == "forbidden" or (

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from annotations.campaigns.models import Campaign
-from annotations.campaigns.services import log, touch
+from annotations.campaigns.services import log, mark_changed
 from annotations.collection import slots
 from annotations.collection.models import Annotator, Exclusion, Task
 from annotations.database import writing
@@ -63,7 +63,7 @@ def exclude(annotator: Annotator, reason: str, user: User | None = None) -> None
             log(
                 annotator.campaign, user, gettext_noop("Excluded a rater"), f"{annotator}: {reason}"
             )
-            touch(Campaign(pk=annotator.campaign_id))
+            mark_changed(Campaign(pk=annotator.campaign_id))
     annotator.excluded = True
 
 
@@ -77,7 +77,7 @@ def reinstate(annotator: Annotator, user: User | None = None) -> None:
             slots.count_surplus(annotator.campaign)
             annotator.exclusions.filter(lifted_at=None).update(lifted_at=timezone.now())
             log(annotator.campaign, user, gettext_noop("Reinstated a rater"), annotator.name)
-            touch(Campaign(pk=annotator.campaign_id))
+            mark_changed(Campaign(pk=annotator.campaign_id))
     annotator.excluded = False
 
 

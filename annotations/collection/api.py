@@ -23,7 +23,7 @@ from annotations.collection import answers, chat, drafts, work
 from annotations.collection.access import AnnotatorAuthentication
 from annotations.collection.documents import sending
 from annotations.collection.documents.presenting import on_screen
-from annotations.collection.seats import Seat
+from annotations.collection.loaded_annotator import LoadedAnnotator
 from annotations.collection.views import in_language_of
 from evalhub.errors import InputError
 from evalhub.protocols import InvalidAnswer, InvalidValue
@@ -117,8 +117,8 @@ class AnnotatorView(APIView):
         return JSONRenderer(), JSONRenderer.media_type
 
     @property
-    def seat(self) -> Seat:
-        return cast(Seat, self.request.auth)
+    def annotator(self) -> LoadedAnnotator:
+        return cast(LoadedAnnotator, self.request.auth)
 
     def body(self, shape: type[B]) -> B:
         if len(self.request.body) > self.most_bytes:
@@ -153,18 +153,18 @@ class NextWork(AnnotatorView):
     @extend_schema(operation_id="work", responses={200: Work, 401: Problem})
     def get(self, request: Request) -> Response:
         """The task that this annotator holds, or the next one."""
-        with in_language_of(self.seat.campaign):
-            return Response(work.next_work(self.seat))
+        with in_language_of(self.annotator.campaign):
+            return Response(work.next_work(self.annotator))
 
 
 class Submit(AnnotatorView):
     @extend_schema(operation_id="work_submit", request=Answer, responses={200: Work, **REFUSALS})
     def post(self, request: Request, task_id: str) -> Response:
         """Store an answer, and give the next task."""
-        with in_language_of(self.seat.campaign):
+        with in_language_of(self.annotator.campaign):
             submission = answers.Submission(**vars(self.body(Answer)))
-            feedback = answers.submit(self.seat, task_id, submission)
-            reply = work.next_work(self.seat)
+            feedback = answers.submit(self.annotator, task_id, submission)
+            reply = work.next_work(self.annotator)
         return Response({**reply, "feedback": feedback} if feedback else reply)
 
 
@@ -176,7 +176,7 @@ class Document(AnnotatorView):
         """The `draft` and `draft_edited_at` of each open segment on the screen, by its id."""
         drafts = {
             task.public_id: {"draft": task.draft, "draft_edited_at": task.draft_edited_at}
-            for task in on_screen(self.seat.id)
+            for task in on_screen(self.annotator.id)
         }
         return Response({"segments": drafts})
 
@@ -185,7 +185,7 @@ class Document(AnnotatorView):
     )
     def post(self, request: Request) -> Response:
         """Store the answers to a document's segments, all or none, and give the next work."""
-        with in_language_of(self.seat.campaign):
+        with in_language_of(self.annotator.campaign):
             body = self.body(DocumentAnswers)
             version = body.instructions_version
             sent = {
@@ -195,8 +195,8 @@ class Document(AnnotatorView):
                 )
                 for task_id, one in body.segments.items()
             }
-            feedback = sending.submit_document(self.seat, sent)
-            reply = work.next_work(self.seat)
+            feedback = sending.submit_document(self.annotator, sent)
+            reply = work.next_work(self.annotator)
         return Response({**reply, "feedback": feedback} if feedback else reply)
 
 
@@ -204,15 +204,15 @@ class Recent(AnnotatorView):
     @extend_schema(operation_id="work_recent", responses={200: dict, 401: Problem})
     def get(self, request: Request) -> Response:
         """The last answered tasks, oldest first, each with its answers and revision."""
-        with in_language_of(self.seat.campaign):
-            return Response({"tasks": work.recent_work(self.seat)})
+        with in_language_of(self.annotator.campaign):
+            return Response({"tasks": work.recent_work(self.annotator)})
 
 
 class Instructions(AnnotatorView):
     @extend_schema(operation_id="work_instructions", responses={200: dict, 401: Problem})
     def get(self, request: Request) -> Response:
         """The instructions as they are now: their `version`, Markdown `text` and `html`."""
-        campaign = self.seat.campaign
+        campaign = self.annotator.campaign
         with in_language_of(campaign):
             text = protocol_wording(campaign.protocol, "instructions")
         version = campaign.instructions_version
@@ -223,13 +223,13 @@ class KeepDraft(AnnotatorView):
     @extend_schema(operation_id="work_draft_state", responses={200: dict, **REFUSALS})
     def get(self, request: Request, task_id: str) -> Response:
         """Whether the task is still `open`, its `draft`, and `draft_edited_at`."""
-        return Response(drafts.draft_state(self.seat, task_id))
+        return Response(drafts.draft_state(self.annotator, task_id))
 
     @extend_schema(operation_id="work_draft", request=Draft, responses={204: None, **REFUSALS})
     def put(self, request: Request, task_id: str) -> Response:
         """Keep an unfinished answer, unless a later edit is stored, and renew the lease."""
         draft = self.body(Draft)
-        drafts.save_draft(self.seat, task_id, draft.answers, draft.edited_at)
+        drafts.save_draft(self.annotator, task_id, draft.answers, draft.edited_at)
         return Response(status=204)
 
 
@@ -237,7 +237,7 @@ class RenewLease(AnnotatorView):
     @extend_schema(operation_id="work_renew", request=None, responses={204: None, **REFUSALS})
     def post(self, request: Request, task_id: str) -> Response:
         """Say that the annotator is still at this task. No draft changes."""
-        drafts.renew_lease(self.seat, task_id)
+        drafts.renew_lease(self.annotator, task_id)
         return Response(status=204)
 
 
@@ -245,21 +245,21 @@ class FlagItem(AnnotatorView):
     @extend_schema(operation_id="work_flag", request=Comment, responses={200: Work, **REFUSALS})
     def post(self, request: Request, task_id: str) -> Response:
         """Report a broken item. An unanswered one is skipped, which is allowed a few times."""
-        with in_language_of(self.seat.campaign):
-            answers.flag(self.seat, task_id, self.body(Comment).comment)
-            return Response(work.next_work(self.seat))
+        with in_language_of(self.annotator.campaign):
+            answers.flag(self.annotator, task_id, self.body(Comment).comment)
+            return Response(work.next_work(self.annotator))
 
 
 class LiveChat(AnnotatorView):
     @extend_schema(operation_id="work_chat", responses={200: dict, **REFUSALS})
     def get(self, request: Request, task_id: str) -> Response:
         """The turns so far, and whether the bot's reply is pending or has failed."""
-        return Response(chat.chat_state(self.seat, task_id))
+        return Response(chat.chat_state(self.annotator, task_id))
 
     @extend_schema(operation_id="work_say", request=ChatTurn, responses={200: dict, **REFUSALS})
     def post(self, request: Request, task_id: str) -> Response:
         """Add the annotator's turn; `turn` is the number of turns before it."""
-        with in_language_of(self.seat.campaign):
+        with in_language_of(self.annotator.campaign):
             said = self.body(ChatTurn)
-            chat.say(self.seat, task_id, said.text, said.turn)
+            chat.say(self.annotator, task_id, said.text, said.turn)
         return self.get(request, task_id)

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 
 from annotations.collection.answers import Conflict, keep_lease
 from annotations.collection.extensions import own_key_of
+from annotations.collection.loaded_annotator import LoadedAnnotator
 from annotations.collection.models import Chat, Task
-from annotations.collection.seats import Seat
 from annotations.database import writing
 from annotations.jobs.services import enqueue
 from annotations.keys.services import key_for
@@ -26,8 +26,8 @@ from evalhub.protocols.chat import MAX_TURN_LENGTH
 logger = logging.getLogger(__name__)
 
 
-def chat_state(seat: Seat, public_id: str) -> dict[str, Any]:
-    chat = Chat.objects.filter(task=seat.task(public_id).id).first() or Chat()
+def chat_state(annotator: LoadedAnnotator, public_id: str) -> dict[str, Any]:
+    chat = Chat.objects.filter(task=annotator.task(public_id).id).first() or Chat()
     return {
         "turns": chat.turns,
         "pending": _awaits_bot(chat) and not chat.failed,
@@ -35,14 +35,17 @@ def chat_state(seat: Seat, public_id: str) -> dict[str, Any]:
     }
 
 
-def say(seat: Seat, public_id: str, text: object, turn: int) -> None:
+def say(annotator: LoadedAnnotator, public_id: str, text: object, turn: int) -> None:
     """Store turn number `turn`. Sending the last one again asks a failed bot once more."""
-    task, rules = seat.task(public_id), seat.campaign.protocol.chat
+    task, rules = annotator.task(public_id), annotator.campaign.protocol.chat
     if rules is None:
         raise Http404(_("This task has no chat."))
     with writing():
-        seat.lock()
-        if seat.dismissed or not Task.objects.filter(pk=task.id, state=Task.State.HELD).exists():
+        annotator.lock()
+        if (
+            annotator.dismissed
+            or not Task.objects.filter(pk=task.id, state=Task.State.HELD).exists()
+        ):
             raise Conflict(_("This chat is over."))
         chat, _created = Chat.objects.select_for_update().get_or_create(task_id=task.id)
         if turn > len(chat.turns) or (turn == len(chat.turns) and _awaits_bot(chat)):
@@ -56,10 +59,10 @@ def say(seat: Seat, public_id: str, text: object, turn: int) -> None:
                 raise Conflict(_("The chat has moved on in another window. Send this again."))
         chat.failed = False
         chat.save()
-        keep_lease(seat)
+        keep_lease(annotator)
         if _awaits_bot(chat):
             key = f"chat:{task.id}:{len(chat.turns)}"
-            enqueue("collection.ask_bot", {"task_id": task.id}, key=key, here=True)
+            enqueue("collection.ask_bot", {"task_id": task.id}, key=key, in_this_process=True)
 
 
 def ask_bot(task_id: int) -> None:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from django.utils import timezone
 
+from annotations.collection.loaded_annotator import LoadedAnnotator
 from annotations.collection.models import Annotator, Judgment, Pool, Task
 from annotations.collection.reservations import reservation_for
-from annotations.collection.seats import Seat
 
 ABSENT_AFTER = timedelta(days=1)
 
@@ -21,19 +21,21 @@ class Share(NamedTuple):
     """Those of the colleagues who are waited for."""
 
 
-def share_of(seat: Seat) -> Share | None:
+def share_of(annotator: LoadedAnnotator) -> Share | None:
     """None if nobody is waited for. A colleague has a day from when this person began."""
-    campaign = seat.campaign
+    campaign = annotator.campaign
     # With two raters for each item, nobody can take more than half.
     if campaign.spec.raters_per_item > 1:
         return None
     to_come = Annotator.objects.filter(
         campaign=campaign, named=True, done=0, stopped="", excluded=False
-    ).exclude(pk=seat.id)
+    ).exclude(pk=annotator.id)
     invited = dict(to_come.values_list("name", "created_at"))
     if not invited:
         return None
-    answered = Task.objects.filter(annotator=seat.id, state=Task.State.ANSWERED).order_by("place")
+    answered = Task.objects.filter(annotator=annotator.id, state=Task.State.ANSWERED).order_by(
+        "place"
+    )
     first = Judgment.objects.filter(task=answered.values("pk")[:1]).order_by("revision").first()
     now = timezone.now()
     began = first.time if first else now

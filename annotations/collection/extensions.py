@@ -80,12 +80,12 @@ class Extension:
     def joined(self, annotator: Annotator, parameters: Mapping[str, str]) -> None:
         """Called each time someone comes through the join link."""
 
-    def detour(self, annotator: Annotator) -> str:
+    def required_page(self, annotator: Annotator) -> str:
         """The path of a page that must come before the next lease, or ""."""
         return ""
 
-    def prelude(self, annotator: Annotator) -> list[Planned]:
-        """Tasks to serve in place of the next lease. The annotator's row is locked."""
+    def entry_tasks(self, annotator: Annotator) -> list[Planned]:
+        """Tutorial or test tasks to serve before any lease. The annotator's row is locked."""
         return []
 
     def control_share(self, campaign: Campaign) -> float:
@@ -122,7 +122,7 @@ class Extension:
         return ""
 
     def report_options(self, campaign: Campaign) -> dict[str, Any]:
-        """Entries for the report's `Design.options`. Call `touch` when they change."""
+        """Entries for the report's `Design.options`. Call `mark_changed` when they change."""
         return {}
 
 

@@ -12,6 +12,7 @@ from annotations.collection import slots
 from annotations.collection.allotting import allot, taker_of
 from annotations.collection.documents.leasing import planned_part
 from annotations.collection.extensions import control_share, extensions_of
+from annotations.collection.loaded_annotator import LoadedAnnotator
 from annotations.collection.models import Annotator, Pool, Slot, Task, new_task_id
 from annotations.collection.passing import can_pass_work, holds_work_for
 from annotations.collection.reservations import reservation_for
@@ -21,7 +22,6 @@ from annotations.collection.searching import (
     Taker,
     open_blocks,
 )
-from annotations.collection.seats import Seat
 from annotations.collection.stages import second_stage_is_coming
 from annotations.collection.tasks import Planned
 from annotations.database import insert
@@ -30,91 +30,91 @@ from evalhub.core.kinds import Kind
 _rng = random.SystemRandom()
 
 
-def lease(seat: Seat) -> None:
-    """Add tasks to an empty queue. The caller holds the seat's lock, and saves it."""
-    annotator = seat.annotator() if seat.extensions else None
-    if annotator:
-        for extension in seat.extensions:
-            if prelude := extension.prelude(annotator):
-                _enqueue(seat, prelude)
+def lease(annotator: LoadedAnnotator) -> None:
+    """Add tasks to an empty queue. The caller holds the annotator's lock, and saves it."""
+    row = annotator.as_model() if annotator.extensions else None
+    if row:
+        for extension in annotator.extensions:
+            if tasks := extension.entry_tasks(row):
+                _enqueue(annotator, tasks)
                 return
-        seat.lock()  # A prelude may have ended in a failed test.
-    room = room_left(seat)
-    if seat.dismissed or room == 0:
-        seat.counters.begun_block = seat.counters.begun_run = None
+        annotator.lock()  # They may just have failed the entry test.
+    room = room_left(annotator)
+    if annotator.dismissed or room == 0:
+        annotator.counters.begun_block = annotator.counters.begun_run = None
         return
-    most = None if room is None else max(1, int(room * (1 - control_share(seat.campaign))))
-    allotted = allot(seat, most)
-    in_documents = seat.campaign.protocol.shows_documents
-    tasks = planned_part(seat, allotted) if in_documents else list(map(_planned, allotted))
-    if annotator:
-        for extension in seat.extensions:
-            tasks = extension.mix(annotator, tasks, _rng)
-    _enqueue(seat, tasks[:room])
+    most = None if room is None else max(1, int(room * (1 - control_share(annotator.campaign))))
+    allotted = allot(annotator, most)
+    in_documents = annotator.campaign.protocol.shows_documents
+    tasks = planned_part(annotator, allotted) if in_documents else list(map(_planned, allotted))
+    if row:
+        for extension in annotator.extensions:
+            tasks = extension.mix(row, tasks, _rng)
+    _enqueue(annotator, tasks[:room])
 
 
-def room_left(seat: Seat) -> int | None:
+def room_left(annotator: LoadedAnnotator) -> int | None:
     """How many more tasks the cap allows beyond the queue, if there is a cap."""
-    cap = seat.campaign.spec.max_tasks
-    return None if cap is None else max(0, cap - seat.counters.done - seat.counters.held)
+    cap = annotator.campaign.spec.max_tasks
+    return None if cap is None else max(0, cap - annotator.counters.done - annotator.counters.held)
 
 
-def resume(seat: Seat) -> None:
+def resume(annotator: LoadedAnnotator) -> None:
     """Take back what is still free of a lapsed lease.
 
     The task on their screen stays even without a slot, so that what they typed is not lost.
     """
-    if seat.lapsed_for_good:
+    if annotator.lapsed_for_good:
         return
-    slots.lock_pool(seat.campaign)
-    queue = Task.objects.filter(annotator=seat.id, state=Task.State.HELD).order_by("place")
-    if seat.campaign.protocol.shows_documents:
-        _resume_document(seat, queue)
+    slots.lock_pool(annotator.campaign)
+    queue = Task.objects.filter(annotator=annotator.id, state=Task.State.HELD).order_by("place")
+    if annotator.campaign.protocol.shows_documents:
+        _resume_document(annotator, queue)
         return
     tasks = list(queue.values_list("pk", "unit", "kind"))
     lost = [
         task_id
         for task_id, unit_id, kind in tasks
         if kind == Kind.REAL
-        and not slots.retake(seat.campaign, task_id, unit_id)
+        and not slots.retake(annotator.campaign, task_id, unit_id)
         and task_id != tasks[0][0]
     ]
-    discard(seat, lost)
+    discard(annotator, lost)
 
 
-def _resume_document(seat: Seat, queue: QuerySet[Task]) -> None:
+def _resume_document(annotator: LoadedAnnotator, queue: QuerySet[Task]) -> None:
     """It stays whole on a page that is open. Loaded again, it keeps only what was typed."""
     wanted = queue.filter(kind=Kind.REAL, surplus=False).values_list("pk", "unit")
-    lost = [pk for pk, unit_id in wanted if not slots.retake(seat.campaign, pk, unit_id)]
+    lost = [pk for pk, unit_id in wanted if not slots.retake(annotator.campaign, pk, unit_id)]
     Task.objects.filter(pk__in=lost).update(surplus=True)
-    seat.renew_lease()
+    annotator.renew_lease()
 
 
-def discard(seat: Seat, task_ids: list[int]) -> None:
+def discard(annotator: LoadedAnnotator, task_ids: list[int]) -> None:
     """Take unanswered tasks that fill no slot out of the queue."""
     tasks = Task.objects.filter(pk__in=task_ids)
-    seat.counters.held -= len(task_ids)
-    seat.counters.real_tasks -= tasks.filter(kind=Kind.REAL).count()
+    annotator.counters.held -= len(task_ids)
+    annotator.counters.real_tasks -= tasks.filter(kind=Kind.REAL).count()
     tasks.delete()
-    seat.renew_lease()
+    annotator.renew_lease()
 
 
-def others_hold_work(seat: Seat) -> bool:
+def others_hold_work(annotator: LoadedAnnotator) -> bool:
     """Whether a slot that this person could fill may yet come to them."""
-    if seat.reason_to_wait:
+    if annotator.reason_to_wait:
         return True
-    if seat.campaign.protocol.shows_documents:
-        one_each = Pool.objects.filter(campaign=seat.campaign, one_version_each=True).exists()
-        return holds_work_for(replace(taker_of(seat), unseen_only=one_each))
-    holders = Annotator.objects.filter(campaign=seat.campaign, lease_until__isnull=False)
+    if annotator.campaign.protocol.shows_documents:
+        one_each = Pool.objects.filter(campaign=annotator.campaign, one_version_each=True).exists()
+        return holds_work_for(replace(taker_of(annotator), unseen_only=one_each))
+    holders = Annotator.objects.filter(campaign=annotator.campaign, lease_until__isnull=False)
     held = Task.objects.filter(annotator__in=holders, state=Task.State.HELD, kind=Kind.REAL)
-    mine = Task.objects.filter(annotator=seat.id, conflict__isnull=False)
-    for_me = F("unit__reserved").bitand(reservation_for(seat.campaign.spec, seat.name))
+    mine = Task.objects.filter(annotator=annotator.id, conflict__isnull=False)
+    for_me = F("unit__reserved").bitand(reservation_for(annotator.campaign.spec, annotator.name))
     theirs = Slot.objects.alias(for_me=for_me).filter(
         Q(unit__reserved=0) | Q(for_me__gt=0),
         task__in=held.exclude(conflict__in=mine.values("conflict")),
     )
-    if Pool.objects.filter(campaign=seat.campaign, one_version_each=True).exists():
+    if Pool.objects.filter(campaign=annotator.campaign, one_version_each=True).exists():
         theirs = theirs.exclude(block__in=mine.values("unit__block"))
     return theirs.exists()
 
@@ -135,14 +135,14 @@ def _planned(slot: OpenSlot) -> Planned:
     return Planned(Kind.REAL, slot.unit_id, outputs, slot_id=slot.id, conflict=slot.conflict)
 
 
-def _enqueue(seat: Seat, tasks: list[Planned]) -> None:
+def _enqueue(annotator: LoadedAnnotator, tasks: list[Planned]) -> None:
     if not tasks:
         return
-    counters = seat.counters
+    counters = annotator.counters
     rows = [
         {
             "public_id": new_task_id(),
-            "annotator_id": seat.id,
+            "annotator_id": annotator.id,
             "unit_id": task.unit_id,
             "kind": str(task.kind),
             "conflict": task.conflict,
@@ -156,10 +156,10 @@ def _enqueue(seat: Seat, tasks: list[Planned]) -> None:
     ]
     stored = zip(tasks, insert("collection_task", rows), strict=True)
     claims = [(task.slot_id, task_id) for task, task_id in stored if task.slot_id]
-    slots.fill(seat.campaign, claims)
+    slots.fill(annotator.campaign, claims)
     counters.held += len(tasks)
     counters.next_place += len(tasks)
     counters.real_tasks += len(claims)
     counters.leases += 1
     counters.shown_at = time.time()
-    seat.renew_lease()
+    annotator.renew_lease()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from annotations.campaigns.models import Campaign
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.collection.models import Pool, Slot, Task, Unit
 from annotations.database import batches, execute, for_update, insert, select, writing_in_bulk
 
@@ -72,7 +72,7 @@ def count_surplus(campaign: Campaign) -> None:
     """Answers that are already paid for are the first to fill an open slot."""
     waiting = countable_surplus().filter(annotator__campaign=campaign).values_list("pk", "unit")
     if sum(retake(campaign, task, unit) for task, unit in sorted(waiting)):
-        touch(Campaign(pk=campaign.pk))
+        mark_changed(Campaign(pk=campaign.pk))
 
 
 def resize(campaign: Campaign, wanted: Mapping[int, int], *, open_only: bool = False) -> None:

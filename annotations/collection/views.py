@@ -30,10 +30,10 @@ from annotations.campaigns.selectors import imported_campaigns
 from annotations.collection import devices, joining
 from annotations.collection.access import (
     Person,
+    annotator_by_header,
+    annotator_in_browser,
     annotators_in_browser,
     remember_in_browser,
-    seat_by_header,
-    seat_in_browser,
     tokens_in_browser,
 )
 from annotations.collection.documents.leasing import assigned_work_left
@@ -185,22 +185,22 @@ def _join_page(
 @never_cache
 @require_safe
 def work(request: HttpRequest, slug: str) -> HttpResponse:
-    seat = seat_in_browser(request, slug)
-    if seat is None:
+    loaded = annotator_in_browser(request, slug)
+    if loaded is None:
         message = _("Open the link that you were given. This page needs cookies to know you.")
         return notice(request, message, 403)
-    annotator = seat.annotator()
+    annotator = loaded.as_model()
     # Here, where a link's preview does not get without the cookie.
     devices.note_device(annotator, request)
     person = Person.of(annotator)
     return work_page(
         request,
-        seat.campaign,
+        loaded.campaign,
         person=person,
         other_pairs=other_pairs(request, annotator),
         personal_url=personal_url(annotator, request),
         qr_url=f"{reverse('collection:qr', args=[slug])}?as={person.handle}",
-        version_served=(annotator if annotator.leases else seat.campaign).instructions_version,
+        version_served=(annotator if annotator.leases else loaded.campaign).instructions_version,
     )
 
 
@@ -230,18 +230,20 @@ def work_page(request: HttpRequest | None, campaign: Campaign, **context: Any) -
 @never_cache
 @require_safe
 def qr_code(request: HttpRequest, slug: str) -> HttpResponse:
-    seat = seat_in_browser(request, slug)
-    if seat is None:
+    annotator = annotator_in_browser(request, slug)
+    if annotator is None:
         raise Http404
     image = io.BytesIO()
-    segno.make(personal_url(seat.annotator(), request)).save(image, "svg", scale=5, light="white")
+    segno.make(personal_url(annotator.as_model(), request)).save(
+        image, "svg", scale=5, light="white"
+    )
     return HttpResponse(image.getvalue(), content_type="image/svg+xml")
 
 
 @require_safe
 def media(request: HttpRequest, slug: str, task_id: str, number: int) -> HttpResponseBase:
-    seat = seat_by_header(request) or seat_in_browser(request, slug)
-    files = media_of(seat.task(task_id).screen) if seat else []
+    annotator = annotator_by_header(request) or annotator_in_browser(request, slug)
+    files = media_of(annotator.task(task_id).screen) if annotator else []
     if number >= len(files):
         raise Http404
     return media_response(request, media_path(files[number]["location"]))

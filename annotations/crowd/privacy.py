@@ -12,7 +12,7 @@ from django.utils.translation import gettext_noop
 
 from annotations.analysis.models import StoredReport
 from annotations.campaigns.models import Campaign, Edits, Membership, new_secret
-from annotations.campaigns.services import log, touch
+from annotations.campaigns.services import log, mark_changed
 from annotations.collection import slots
 from annotations.collection.annotators import stop
 from annotations.collection.extensions import Refused
@@ -107,7 +107,7 @@ def _erase(annotator: Annotator, name: str, user: User) -> None:
         Erasure.objects.get_or_create(annotator=annotator, defaults={"id_digest": digest})
         _forget_id_unless_owed(annotator)
     log(campaign, user, gettext_noop("Erased a participant's identity"), name)
-    touch(campaign)
+    mark_changed(campaign)
 
 
 def _forget_id_unless_owed(annotator: Annotator) -> None:
@@ -163,7 +163,7 @@ def _rename_in_settings(campaign: Campaign, old_name: str, name: str) -> None:
         warnings = campaign.warnings
         if campaign.spec.annotators[old_name]:
             warnings = [_without(old_name, warning, name) for warning in warnings]
-        touch(campaign, settings=renamed(campaign.settings), warnings=warnings)
+        mark_changed(campaign, settings=renamed(campaign.settings), warnings=warnings)
 
 
 def _forget_results(campaign: Campaign, old_name: str) -> None:

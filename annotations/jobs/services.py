@@ -27,12 +27,12 @@ def enqueue(
     *,
     key: str = "",
     owner: User | None = None,
-    here: bool = False,
+    in_this_process: bool = False,
 ) -> Job:
     """Start a job, or return the unfinished one that has this key.
 
-    With `here` it runs on a thread of this process, for work that someone waits for and that only
-    waits for the network itself. If the process dies, a worker takes it over like any other.
+    `in_this_process` runs it on a thread, for work that someone waits for and that only waits for
+    the network itself. If the process dies, a worker takes it over like any other.
     """
     key = key or uuid.uuid4().hex
     while True:
@@ -51,7 +51,7 @@ def enqueue(
         except IntegrityError:
             if not Job.objects.filter(key=key).exists():
                 raise
-    transaction.on_commit(lambda: _run_here(job.pk) if here else send(job.pk, kind))
+    transaction.on_commit(lambda: _run_on_thread(job.pk) if in_this_process else send(job.pk, kind))
     return job
 
 
@@ -74,7 +74,7 @@ def _publish(job_id: str, queue: Queue) -> None:
         logger.warning("The broker took no job; the sweep will send it again: %s", error)
 
 
-def _run_here(job_id: uuid.UUID) -> None:
+def _run_on_thread(job_id: uuid.UUID) -> None:
     def run() -> None:
         try:
             run_job(job_id)

@@ -11,14 +11,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_variables
 
 from annotations.campaigns.models import Campaign, Membership
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.database import writing
 from annotations.keys.models import Key, KeyUse
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.outbound.bots import KEY_PREFIX
 from evalhub.outbound.client import NotAllowed, check_allowed, covers, is_web_address
-from evalhub.outbound.judge_settings import seats_of
+from evalhub.outbound.judge_settings import judge_entries
 
 Role = Membership.Role
 Callers = Mapping[str, Sequence[Mapping[str, Any]]]
@@ -47,7 +47,7 @@ def set_terms(
         key.researchers.remove(*revoke)
         # A judge that waited for these terms starts by itself.
         for campaign in Campaign.objects.filter(key_uses__variable=variable):
-            touch(campaign)
+            mark_changed(campaign)
     return key
 
 
@@ -112,7 +112,7 @@ def _present_or_owner(campaign: Campaign, variable: str) -> User:
 def _callers(spec: CampaignFile) -> Callers:
     callers = defaultdict(list)
     # With its name: a copy of a judge has a cap of its own, and so is another caller.
-    for caller in [*(seat.settings for seat in seats_of(spec)), *spec.bots.values()]:
+    for caller in [*(entry.settings for entry in judge_entries(spec)), *spec.bots.values()]:
         if variable := caller.get("key_env"):
             callers[variable].append(caller)
     return callers

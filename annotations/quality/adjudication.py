@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from annotations.campaigns.models import Campaign, Output
-from annotations.campaigns.services import log, touch
+from annotations.campaigns.services import log, mark_changed
 from annotations.collection.models import Flag, Unit
 from annotations.collection.tasks import screen_of
 from annotations.database import writing
@@ -126,7 +126,7 @@ def decide(campaign: Campaign, output_id: int, values: Mapping[Place, Any], user
                 defaults = decided | {"user": user, "time": timezone.now()}
                 Adjudication.objects.update_or_create(**place, defaults=defaults)
         log(campaign, user, gettext_noop("Adjudicated an item"), output.item.key)
-        touch(campaign)
+        mark_changed(campaign)
 
 
 def _change(

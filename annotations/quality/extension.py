@@ -83,11 +83,11 @@ class QualityControl(Extension):
                 _("You took part in an earlier round of this study, so you cannot join this one.")
             )
 
-    def detour(self, annotator: Annotator) -> str:
+    def required_page(self, annotator: Annotator) -> str:
         page = entry.next_page(annotator)
         return page and reverse(f"quality:{page}", args=[annotator.campaign.slug])
 
-    def prelude(self, annotator: Annotator) -> list[Planned]:
+    def entry_tasks(self, annotator: Annotator) -> list[Planned]:
         stop_if_checks_missed(annotator)
         return entry.practice_tasks(annotator)
 

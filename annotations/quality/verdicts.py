@@ -16,7 +16,7 @@ from evalhub.report.schema.raters import Card, Rater
 
 
 @dataclass(frozen=True)
-class Standing:
+class RaterQuality:
     annotator: Annotator
     figures: Rater | None
     """Their entry in the report's `raters`; None until that has one."""
@@ -34,7 +34,7 @@ class Standing:
         return self.passed is False and not self.annotator.excluded
 
 
-def standings(campaign: Campaign) -> tuple[list[Standing], Job | None]:
+def rater_qualities(campaign: Campaign) -> tuple[list[RaterQuality], Job | None]:
     """Everyone who has answered, the most doubtful first; and the job, if one is catching up."""
     # Imported here to keep numpy out of processes that only serve tasks.
     from evalhub.report.model import Report
@@ -43,7 +43,7 @@ def standings(campaign: Campaign) -> tuple[list[Standing], Job | None]:
     raters = Report.from_dict(stored.data).raters if stored else []
     figures = {rater["name"]: rater for rater in raters}
     found = [
-        Standing(annotator, figures.get(annotator.name))
+        RaterQuality(annotator, figures.get(annotator.name))
         for annotator in campaign.annotators.filter(done__gt=0).order_by("name")
     ]
     found.sort(key=lambda one: (one.passed is not False, one.card["log10_odds"] if one.card else 0))
@@ -52,7 +52,7 @@ def standings(campaign: Campaign) -> tuple[list[Standing], Job | None]:
 
 def exclude_failing(campaign: Campaign, annotator_ids: list[int], user: User) -> int:
     """Exclude those of these raters who fail, and return their number."""
-    failing = [one.annotator for one in standings(campaign)[0] if one.fails_but_counts]
+    failing = [one.annotator for one in rater_qualities(campaign)[0] if one.fails_but_counts]
     chosen = [annotator for annotator in failing if annotator.pk in annotator_ids]
     for annotator in chosen:
         exclude(annotator, FAILED_CHECKS, user)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.views import View
 from django.views.decorators.cache import never_cache
 
-from annotations.collection.access import Person, seat_in_browser
+from annotations.collection.access import Person, annotator_in_browser
 from annotations.collection.models import Annotator
 from annotations.collection.views import in_language_of, notice
 from annotations.quality import entry
@@ -34,14 +34,14 @@ class AnnotatorPage(View):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if request.method not in ("GET", "HEAD", "POST"):
             return self.http_method_not_allowed(request)
-        seat = seat_in_browser(request, kwargs["slug"])
-        if seat is None:
+        annotator = annotator_in_browser(request, kwargs["slug"])
+        if annotator is None:
             message = _("Open the link that you were given. This page needs cookies to know you.")
             return notice(request, message, 403)
-        self.annotator = seat.annotator()
-        if seat.dismissed or not self.is_due():
+        self.annotator = annotator.as_model()
+        if annotator.dismissed or not self.is_due():
             return self.onward()
-        with in_language_of(seat.campaign):
+        with in_language_of(annotator.campaign):
             return super().dispatch(request)
 
     def show(self, **context: Any) -> HttpResponse:

@@ -11,11 +11,11 @@ from django.db.models import F
 
 from annotations.accounts.services import first_owner
 from annotations.campaigns.models import Campaign, Output
-from annotations.campaigns.services import set_state, touch
+from annotations.campaigns.services import mark_changed, set_state
 from annotations.collection import answers, work
 from annotations.collection.annotators import invite
+from annotations.collection.loaded_annotator import load_annotator
 from annotations.collection.models import Annotator, Task
-from annotations.collection.seats import seat_of
 from annotations.collection.setup.create import create_campaigns
 from annotations.database import writing
 from evalhub.core.paths import EXAMPLES
@@ -56,7 +56,7 @@ def create_finished_example() -> Campaign:
             pass
         # The payment sheet counts no more minutes than have passed since someone came.
         campaign.annotators.update(created_at=F("created_at") - timedelta(hours=1))
-        touch(campaign, simulated=True)
+        mark_changed(campaign, simulated=True)
         set_state(campaign, Campaign.State.CLOSED)
     return campaign
 
@@ -75,13 +75,13 @@ class _SimulatedRaters:
         self.commented: set[tuple[int, _Error]] = set()
 
     def answer_one(self, annotator: Annotator) -> bool:
-        seat = seat_of(annotator.token)
-        if seat is None or not (shown := work.next_work(seat)["task"]):
+        loaded = load_annotator(annotator.token)
+        if loaded is None or not (shown := work.next_work(loaded)["task"]):
             return False
         (output_id,) = Task.objects.get(public_id=shown["id"]).outputs
         given = {"a": self._answers(self.outputs[output_id], self.biases[annotator])}
         seconds = self.rng.uniform(12, 35)
-        answers.submit(seat, shown["id"], answers.Submission(given, seconds=seconds))
+        answers.submit(loaded, shown["id"], answers.Submission(given, seconds=seconds))
         return True
 
     def _answers(self, output: Output, bias: float) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def make_plan(asked: dict[str, Any], user: User) -> "Plan | Job":
     return plan(Assumptions.from_dict(job.result), wishes) if job.finished else job
 
 
-def standing(campaign: Campaign) -> dict[str, Any]:
+def goal_status(campaign: Campaign) -> dict[str, Any]:
     """Where an adaptive campaign stands, as of the allocator's last look."""
     from evalhub.planning.stopping import FEWEST_JUDGMENTS, FEWEST_RATERS, Verdict
     from evalhub.report.layout.adaptive import verdict_sentence

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_noop
 
 from annotations.campaigns.models import Campaign, new_secret
-from annotations.campaigns.services import log, touch
+from annotations.campaigns.services import log, mark_changed
 from annotations.collection.annotators import invite
 from annotations.collection.links import public_url
 from annotations.collection.models import Annotator
@@ -27,7 +27,7 @@ def hand_out_links(
 
 def replace_open_link(campaign: Campaign, user: User) -> None:
     """Those who have joined keep working; the old link admits nobody new."""
-    touch(campaign, join_code=new_secret())
+    mark_changed(campaign, join_code=new_secret())
     log(campaign, user, gettext_noop("Replaced the open link"))
 
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from annotations.campaigns.models import new_secret
-from annotations.campaigns.services import log, touch
+from annotations.campaigns.services import log, mark_changed
 from annotations.collection.setup.wanted import with_settings
 from annotations.database import writing
 from annotations.submissions.config import MOST_TEAMS
@@ -54,7 +54,7 @@ def set_withdrawn(team: Team, withdrawn: bool, user: User) -> None:
         campaign = locked(team.task).campaign
         team.withdrawn = withdrawn
         team.save(update_fields=["withdrawn"])
-        touch(campaign)
+        mark_changed(campaign)
         log(campaign, user, action, team.name)
 
 
@@ -71,7 +71,7 @@ def close(task: SharedTask, user: User) -> None:
         if not locked(task).closed_at:
             task.closed_at = timezone.now()
             task.save(update_fields=["closed_at"])
-            touch(task.campaign)
+            mark_changed(task.campaign)
             log(task.campaign, user, gettext_noop("Closed the submissions"))
 
 
@@ -80,7 +80,7 @@ def retry(task: SharedTask) -> None:
     with writing():
         Run.objects.filter(team__task=locked(task)).update(basis="")
         Standings.objects.filter(task=task).update(basis="")
-        touch(task.campaign)
+        mark_changed(task.campaign)
 
 
 def send_to_people(
@@ -106,7 +106,7 @@ def send_to_people(
         task.judged = [run.team_id for run in runs]
         task.save(update_fields=["asked", "judged"])
         names = [run.team.name for run in runs]
-        touch(campaign)
+        mark_changed(campaign)
         log(campaign, user, gettext_noop("Sent runs to people"), ", ".join(names))
     return names
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.accounts.limits import Limit
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.database import writing
 from annotations.submissions.config import rules_of, shown_time
 from annotations.submissions.inputs import inputs_of
@@ -92,7 +92,7 @@ def choose_primary(team: Team, number: int) -> None:
         if not team.runs.filter(number=number, failed=False).update(is_chosen=True):
             raise InputError(_("Your team has no such run that could be scored."))
         team.runs.exclude(number=number).update(is_chosen=False)
-        touch(team.task.campaign)
+        mark_changed(team.task.campaign)
 
 
 def _begin(team: Team) -> None:
@@ -119,5 +119,5 @@ def _accept(team: Team, label: str, **fields: Any) -> Run:
             quota = rules_of(task.campaign).per_day
             raise TooMany(message % {"quota": quota, "time": shown_time(next_day())})
         number = latest.number + 1 if latest else 1
-        touch(task.campaign)
+        mark_changed(task.campaign)
         return team.runs.create(number=number, label=label[:200], digest=content, **fields)

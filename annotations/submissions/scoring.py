@@ -11,7 +11,7 @@ from annotations.analysis.scoring.measuring import CHUNK, learns_from_ratings
 from annotations.analysis.scoring.store import metric_basis, recall, remember
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import stored_records
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.database import batches, writing
 from annotations.submissions.config import rules_of
 from annotations.submissions.inputs import private_keys, telling_tags
@@ -117,7 +117,7 @@ class Scorer:
                 boards=boards,
                 problems=list(self.problems),
             ).save()
-            touch(self.campaign)
+            mark_changed(self.campaign)
 
     def _baselines(self, items: Sequence[ItemRecord]) -> Iterator[Segment]:
         """The organisers' own systems."""

@@ -81,12 +81,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     _check_destinations(args)
     progress = progress_lines()
-    companions = {
+    side_files = {
         "scores": args.scores,
         "truth": args.truth,
         "control_variate": args.control_variate,
     }
-    reading = read_files(args.files, args, method=args.method, progress=progress, **companions)
+    reading = read_files(args.files, args, method=args.method, progress=progress, **side_files)
     if args.show_mapping:
         for doubt in filter(None, [*reading.found.doubts, reading.error]):
             warn(str(doubt))

@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 Unit = Literal["item", "document"]
 
 
-class Standing(TypedDict):
+class RankedSystem(TypedDict):
     """One system's score with its 95% interval, which is None where it cannot be estimated."""
 
     name: str
@@ -30,7 +30,7 @@ class Difference(TypedDict):
     significant: bool
 
 
-class AgainstField(Standing):
+class AgainstField(RankedSystem):
     field: float | None
     """The mean of the other systems."""
     gap_low: float | None
@@ -57,6 +57,6 @@ class Leaderboard(TypedDict):
     n_items: int
     is_complete: bool
     """Whether every system was scored on the same items."""
-    systems: list[Standing]
+    systems: list[RankedSystem]
     comparisons: list[Difference]
     by_tag: list[Slice]

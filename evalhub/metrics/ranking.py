@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from evalhub.core.leaderboard import Difference, Leaderboard, Slice, Standing, Unit
+from evalhub.core.leaderboard import Difference, Leaderboard, RankedSystem, Slice, Unit
 from evalhub.metrics.contract import Metric, Segment
 from evalhub.metrics.resampling import Measured, resample
 from evalhub.metrics.scoring import Scores
@@ -94,7 +94,7 @@ def _ranked(
     return rank_resampled(resampled, higher_is_better=metric.higher_is_better, bounds=(low, high))
 
 
-def _standing(system: SystemScore) -> Standing:
+def _standing(system: SystemScore) -> RankedSystem:
     return {
         "name": system.name,
         "score": system.score,

@@ -54,8 +54,8 @@ class JudgeSettings(BaseModel):
 
 
 @dataclass(frozen=True)
-class Seat:
-    """One of a campaign's judges."""
+class JudgeEntry:
+    """One of the judges that a campaign file lists."""
 
     metric: str
     """What its scores are called: `judge`, or `judge/NAME` where `judge` is several's mean."""
@@ -64,15 +64,15 @@ class Seat:
     settings: dict[str, Any]
 
 
-def seats_of(spec: CampaignFile) -> list[Seat]:
+def judge_entries(spec: CampaignFile) -> list[JudgeEntry]:
     given = {"judge": spec.judge} if spec.judge else {}
     given |= {f"judges.{name}": own | {"name": name} for name, own in spec.judges.items()}
     return [
-        Seat(f"{JUDGE}/{own.get('name') or 'unnamed'}" if len(given) > 1 else JUDGE, key, own)
+        JudgeEntry(f"{JUDGE}/{own.get('name') or 'unnamed'}" if len(given) > 1 else JUDGE, key, own)
         for key, own in given.items()
     ]
 
 
 def judge_metrics(spec: CampaignFile) -> set[str]:
     """The names that no other scores may take."""
-    return {JUDGE, *(seat.metric for seat in seats_of(spec))}
+    return {JUDGE, *(entry.metric for entry in judge_entries(spec))}

@@ -9,7 +9,7 @@ from annotations.analysis.exports import export_gold, export_judgments
 from annotations.analysis.reports import current_report
 from annotations.analysis.scoring import measuring, services
 from annotations.analysis.scoring.models import Measured
-from annotations.analysis.scoring.selectors import standings
+from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.collection.setup.update import match_file
 from annotations.jobs.runner import run_job
 from annotations.studio.scores import configure
@@ -86,7 +86,7 @@ def test_lanes_share_the_work_and_a_new_system_costs_only_its_own_texts(launch, 
     lanes = list(services.running_jobs(campaign))
     assert len(lanes) == 5
     run_job(lanes[0].pk)
-    assert [(one.state, one.texts_left) for one in standings(campaign)] == [("pending", 16)]
+    assert [(one.state, one.texts_left) for one in metric_statuses(campaign)] == [("pending", 16)]
     current_report(campaign)
     # Marked, so that measuring any of them again would show.
     for row in Measured.objects.all():

@@ -5,7 +5,7 @@ import time
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.collection.annotators import expire_leases
 from annotations.collection.models import Judgment, Task
 from tests.support.campaigns import raters
@@ -60,7 +60,7 @@ def test_an_answer_is_recorded_under_the_instructions_that_were_shown(launch):
     campaign = launch()
     (person,) = raters(campaign, 1)
     answers, first = {"a": {"score": 5}}, person.work()["task"]
-    touch(campaign, instructions_version=2)
+    mark_changed(campaign, instructions_version=2)
     second = person.send(first, answers).json()["task"]
     third = person.send(second, answers).json()["task"]
     assert person.send(third, answers, instructions_version=3).status_code == 400

@@ -12,8 +12,8 @@ from django.utils import timezone
 from annotations.accounts.services import first_owner
 from annotations.campaigns.models import Campaign
 from annotations.collection import jobs
+from annotations.collection.loaded_annotator import LoadedAnnotator
 from annotations.collection.models import Judgment
-from annotations.collection.seats import Seat
 from annotations.collection.setup import create, update
 from annotations.collection.setup.records import without_systems
 from annotations.collection.setup.removal import delete_campaign
@@ -115,16 +115,16 @@ def test_settings_saved_at_once_are_all_kept(launch):
 def test_deleting_waits_for_an_answer_that_is_being_stored(launch, monkeypatch):
     campaign = launch()
     [person] = raters(campaign, 1)
-    task, save = person.work()["task"], Seat.save
+    task, save = person.work()["task"], LoadedAnnotator.save
     storing = threading.Event()
 
-    def save_slowly(seat):
-        save(seat)
+    def save_slowly(annotator):
+        save(annotator)
         if not storing.is_set():
             storing.set()
             time.sleep(0.5)
 
-    monkeypatch.setattr(Seat, "save", save_slowly)
+    monkeypatch.setattr(LoadedAnnotator, "save", save_slowly)
     with ThreadPoolExecutor(1) as thread:
         sent = thread.submit(on_its_own_connection, lambda: person.send(task, score(5)(task)))
         assert storing.wait(60)

@@ -8,7 +8,7 @@ from django.apps import apps
 from django.test import Client
 
 from annotations.analysis.reports import current_report
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.collection.annotators import invite
 from annotations.collection.models import Exclusion
 from annotations.collection.views import JOINING
@@ -106,7 +106,9 @@ def test_consent_is_to_the_text_that_was_shown(launch, client):
     start(client, campaign)
     address = f"/work/{campaign.slug}/consent"
     form = hidden(client.get(address)) | {"agree": "yes"}
-    touch(campaign, settings=campaign.settings | {"quality": {"consent": "We publish them."}})
+    mark_changed(
+        campaign, settings=campaign.settings | {"quality": {"consent": "We publish them."}}
+    )
     again = client.post(address, form)
     assert not Entry.objects.exists()
     client.post(address, hidden(again) | {"agree": "yes"})

@@ -6,7 +6,7 @@ from django.test import Client
 
 from annotations.accounts.services import first_owner
 from annotations.analysis.exports import export_judgments
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.collection.annotators import exclude
 from annotations.crowd import prolific
 from annotations.crowd.config import panel_of
@@ -65,7 +65,7 @@ def test_only_those_who_came_in_time_get_a_code_once_the_study_is_not_open(launc
     campaign = launch(panel=PROLIFIC)
     early = arrive(campaign, "early")
     early.answer(score(50), most=1)
-    touch(campaign, state=state)
+    mark_changed(campaign, state=state)
     refusal = join(campaign, PROLIFIC_PID="late")
     assert (refusal.status_code, campaign.annotators.count()) == (403, 1)
     assert "return it on the panel" in refusal.text
@@ -82,9 +82,9 @@ def test_the_join_page_offers_no_start_that_leads_nowhere(launch, client):
     assert "<button" not in page(paid)
     assert "completion code" in page(paid, "?PROLIFIC_PID=p1")
     assert 'name="name"' in page(plain, "?utm_source=mail")
-    touch(plain, state="paused")
+    mark_changed(plain, state="paused")
     assert "not open right now" in page(plain)
-    touch(plain, state="closed")
+    mark_changed(plain, state="closed")
     assert "has closed" in page(plain)
     assert "<button" not in page(plain)
 

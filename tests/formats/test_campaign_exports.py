@@ -8,7 +8,7 @@ from annotations.analysis.exports import export_judgments
 from annotations.analysis.studies import study_of
 from annotations.collection import answers, work
 from annotations.collection.annotators import invite
-from annotations.collection.seats import seat_of
+from annotations.collection.loaded_annotator import load_annotator
 from evalhub import analyze
 from evalhub.formats.export import SUFFIXES
 from evalhub.protocols import example_path
@@ -19,12 +19,12 @@ def judged(launch, protocol):
     campaign, rng = launch(example_path(protocol)), random.Random(1)
     for annotator in invite(campaign, ["=one", "NA", "007"]):
         for _task in range(9):
-            seat = seat_of(annotator.token)
-            if shown := work.next_work(seat)["task"]:
-                screen = seat.task(shown["id"]).screen
+            loaded = load_annotator(annotator.token)
+            if shown := work.next_work(loaded)["task"]:
+                screen = loaded.task(shown["id"]).screen
                 quality = {output.key: rng.random() for output in screen.outputs}
                 given = campaign.protocol.simulate(screen, quality, rng)
-                answers.submit(seat, shown["id"], answers.Submission(given, seconds=9.5))
+                answers.submit(loaded, shown["id"], answers.Submission(given, seconds=9.5))
     campaign.refresh_from_db()
     return campaign
 

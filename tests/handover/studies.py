@@ -3,24 +3,24 @@
 import random
 
 from annotations.collection import answers, work
-from annotations.collection.access import seat_of
+from annotations.collection.access import load_annotator
 from annotations.collection.annotators import invite
 from annotations.collection.models import Chat, Task
 
 
 def judge(annotator, rng, changed=lambda given: given, said="Hello"):
     """Answer all that they are given. A text is as good as its first letter is early."""
-    while shown := work.next_work(seat := seat_of(annotator.token))["task"]:
-        protocol = seat.campaign.protocol
+    while shown := work.next_work(loaded := load_annotator(annotator.token))["task"]:
+        protocol = loaded.campaign.protocol
         if protocol.chat:
             turns = [("user", said), ("assistant", "Hi")] * protocol.chat.min_turns
             turns = [{"role": role, "text": text, "source": ""} for role, text in turns]
             task = Task.objects.get(public_id=shown["id"])
             Chat.objects.update_or_create(task=task, defaults={"turns": turns})
-        screen = answers.with_transcript(seat, seat.task(shown["id"])).screen
+        screen = answers.with_transcript(loaded, loaded.task(shown["id"])).screen
         quality = {one.key: 0.85 - ord(f"{one.text}A"[0]) % 65 % 4 / 4 for one in screen.outputs}
         given = changed(protocol.simulate(screen, quality, rng))
-        answers.submit(seat, shown["id"], answers.Submission(given, seconds=rng.uniform(10, 30)))
+        answers.submit(loaded, shown["id"], answers.Submission(given, seconds=rng.uniform(10, 30)))
 
 
 def finished(campaign, names=("Zoe Quist", "Yann Okoro", "Xu Mei"), seed=0, **how):

@@ -14,7 +14,7 @@ from annotations.accounts.services import create_token, first_owner, researcher
 from annotations.analysis.studies import study_of
 from annotations.campaigns.models import Membership, Output
 from annotations.collection import answers, work
-from annotations.collection.access import seat_of
+from annotations.collection.access import load_annotator
 from annotations.collection.annotators import exclude, invite
 from annotations.collection.links import personal_url
 from annotations.collection.setup.update import change_settings
@@ -90,10 +90,10 @@ def _plant(launch, model):
     for number, person in enumerate(people):
         entry.record_consent(person, True)
         entry.record_background(person, {"town": f"Tinyville{number}"})
-        seat = seat_of(person.token)
-        first = work.next_work(seat)["task"]["id"]
-        answers.submit(seat, first, answers.Submission({"a": {"score": 9}}, seconds=5))
-        answers.flag(seat, first, said)
+        annotator = load_annotator(person.token)
+        first = work.next_work(annotator)["task"]["id"]
+        answers.submit(annotator, first, answers.Submission({"a": {"score": 9}}, seconds=5))
+        answers.flag(annotator, first, said)
         judge(person, random.Random(number), lambda given: {"a": given["a"] | {"why": said}})
     exclude(people[1], "王小明 told Hildegard that he was tired", colleague)
     change_settings(campaign, {"instructions": "Now ask Marisol."}, colleague)

@@ -9,7 +9,7 @@ from annotations.accounts.services import first_owner
 from annotations.analysis.exports import export_table
 from annotations.analysis.judges.models import KeptJudge
 from annotations.analysis.judges.spending import spending_of
-from annotations.analysis.scoring.selectors import standings
+from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.analysis.scoring.services import finish_scores, retry_scores
 from annotations.analysis.scoring.store import recall
 from annotations.analysis.studies import study_of
@@ -30,7 +30,7 @@ from tests.support.endpoint import completion
 def finished(campaign):
     finish_scores(campaign.pk, no_progress)
     campaign.refresh_from_db()
-    return list(standings(campaign))
+    return list(metric_statuses(campaign))
 
 
 def create(path, user, **options):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from annotations.campaigns.models import Campaign
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.collection.setup.update import match_file
 from evalhub import Client, analyze
 from evalhub.cli import main
@@ -100,7 +100,7 @@ def test_a_checkpoint_is_not_passed_on_the_texts_that_it_shares_with_the_baselin
 
     monkeypatch.setattr("annotations.studio.commands.compare.compare", None)
     assert evalhub("compare", campaign.slug, "v2", "v1").code == 2
-    touch(campaign, state=Campaign.State.DRAFT)
+    mark_changed(campaign, state=Campaign.State.DRAFT)
     assert "is a draft" in evalhub("compare", campaign.slug, "v2", "v1").err
 
 

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotations.collection.links import personal_url
+from annotations.collection.loaded_annotator import load_annotator
 from annotations.collection.models import Chat, Task
-from annotations.collection.seats import seat_of
 from annotations.studio.finished_example import create_finished_example
 from evalhub.protocols import example_path, presets
 from tests.outputs.tab import Tab, judge
@@ -70,7 +70,7 @@ def chat_if_asked(rater, campaign):
 def answer(rater, campaign, quality, words=""):
     """As a simulated rater would, with `words` after whatever they write. Gives the task's id."""
     task = rater.work()["task"]
-    screen = seat_of(rater.annotator.token).task(task["id"]).screen
+    screen = load_annotator(rater.annotator.token).task(task["id"]).screen
     if chat := Chat.objects.filter(task__public_id=task["id"]).first():
         screen.context = chat.turns
     qualities = {one.key: quality if one.key == "a" else 0.5 for one in screen.outputs}

@@ -12,8 +12,8 @@ from annotations.analysis.exports import export_gold, export_judgments
 from annotations.analysis.studies import study_of
 from annotations.collection import answers, work
 from annotations.collection.annotators import invite
+from annotations.collection.loaded_annotator import load_annotator
 from annotations.collection.models import Chat
-from annotations.collection.seats import seat_of
 from evalhub.core.kinds import Kind
 from evalhub.protocols import example_path, presets
 from evalhub.report.build import build_report
@@ -27,18 +27,18 @@ def answer_tasks(campaign):
     rng, done = random.Random(1), []
     for annotator in invite(campaign, ["Ana", "Bo", "Cy"]):
         for _task in range(5):
-            seat = seat_of(annotator.token)
-            if not (shown := work.next_work(seat)["task"]):
+            loaded = load_annotator(annotator.token)
+            if not (shown := work.next_work(loaded)["task"]):
                 break
             task = annotator.tasks.get(public_id=shown["id"])
             if campaign.protocol.chat:
                 roles = ["user", "assistant"] * (campaign.protocol.chat.min_turns // 2)
                 turns = [{"role": role, "text": "Is it?", "source": ""} for role in roles]
                 Chat.objects.update_or_create(task=task, defaults={"turns": turns})
-            screen = answers.with_transcript(seat, seat.task(shown["id"])).screen
+            screen = answers.with_transcript(loaded, loaded.task(shown["id"])).screen
             quality = {output.key: rng.random() for output in screen.outputs}
             given = campaign.protocol.simulate(screen, quality, rng)
-            answers.submit(seat, shown["id"], answers.Submission(given, seconds=9.5))
+            answers.submit(loaded, shown["id"], answers.Submission(given, seconds=9.5))
             if task.kind == Kind.REAL and shown.get("stage") != 0:
                 done.append((annotator.name, task.unit.item_id))
     campaign.refresh_from_db()

@@ -11,7 +11,7 @@ from annotations.accounts.services import first_owner
 from annotations.analysis.exports import export_judgments
 from annotations.analysis.reports import current_report
 from annotations.analysis.studies import study_of
-from annotations.collection.seats import seat_of
+from annotations.collection.loaded_annotator import load_annotator
 from annotations.collection.setup.create import size_of
 from annotations.quality.promotion import promote
 from evalhub import analyze
@@ -39,7 +39,7 @@ def judged(launch, tmp_path):
         for rater in raters(campaign, 2):
 
             def answer(task, token=rater.annotator.token):
-                screen = seat_of(token).task(task["id"]).screen
+                screen = load_annotator(token).task(task["id"]).screen
                 quality = {one.key: random.Random(one.text).random() for one in screen.outputs}
                 return campaign.protocol.simulate(screen, quality, random.Random(1))
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotations.analysis.reports import current_report
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.collection.setup.update import change_settings
 from tests.studio.test_results import counts
 from tests.studio.world import run_jobs
@@ -27,7 +27,7 @@ def test_a_download_waits_for_what_had_come_and_not_for_a_crowd_at_work(world, o
     assert counts(owner.get(ready).json()) == 11
     assert owner.get(file).status_code == 302
     # Such as an exclusion: the address that was good a moment ago is no longer.
-    touch(world.campaign)
+    mark_changed(world.campaign)
     assert owner.get(ready).status_code == 302
 
 

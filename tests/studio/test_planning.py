@@ -37,9 +37,9 @@ def test_the_dashboard_says_where_it_stands_and_a_budget_can_be_raised(owner, la
         steer(campaign.pk)
         person.answer(answer, most=5)
     steer(campaign.pk)
-    standing = owner.get(api).json()
-    assert (standing["state"], standing["end"]) == ("open", "budget")
-    assert standing["sentence"].startswith("Still open")
+    goal_status = owner.get(api).json()
+    assert (goal_status["state"], goal_status["end"]) == ("open", "budget")
+    assert goal_status["sentence"].startswith("Still open")
     assert "Raise it to go further" in owner.get(page).text
 
     assert owner.post(f"{page}goal/", {"budget": 100}).status_code == 302

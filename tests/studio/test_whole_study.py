@@ -217,7 +217,7 @@ def test_a_message_outlasts_the_reload_that_ends_a_job(site, session, new_page, 
     page.goto(f"{site.url}/campaigns/{site.create(file)['campaign']}/metrics/")
     page.locator("[name=chosen][value=chrf]").check()
     page.get_by_role("button", name="Save and compute").click()
-    expect(page.locator("#standings")).to_contain_text("Outputs scored: 9")
+    expect(page.locator("#metric-statuses")).to_contain_text("Outputs scored: 9")
     # This is how the server says that a wait is over.
     with page.expect_event("load"):
         page.route("**/metrics/", lambda route: route.fulfill(body=""), times=1)

@@ -11,7 +11,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from annotations.accounts.services import create_token, first_owner, researcher
 from annotations.analysis.reports import current_report
 from annotations.campaigns.models import Membership
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.collection.models import Task
 from annotations.jobs.models import Job
 from annotations.jobs.runner import run_job
@@ -65,7 +65,7 @@ class World:
     def __init__(self, launch):
         self.launch = launch
         self.campaign = launch(raters_per_item=2)
-        touch(self.campaign, group="all-pairs")
+        mark_changed(self.campaign, group="all-pairs")
         self.users = {"owner": first_owner(), "outsider": researcher("outsider")}
         for role in ("editor", "viewer"):
             self.users[role] = researcher(role)

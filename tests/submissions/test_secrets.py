@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 
 from annotations.campaigns.selectors import stored_records
-from annotations.campaigns.services import set_state, touch
+from annotations.campaigns.services import mark_changed, set_state
 from annotations.collection.setup.update import change_settings
 from annotations.submissions.inputs import private_keys
 from annotations.submissions.urls import urlpatterns
@@ -101,7 +101,7 @@ def test_a_draft_gives_out_no_inputs_and_a_link_can_be_taken_back(organise):
     task = organise({"input_tags": "domain"})
     elm, fir, _oak = task.teams.values()
     assert '"tags": {"domain": "news"}' in elm.get("/api/v1/team/inputs.jsonl").text
-    touch(task.campaign, state="draft")
+    mark_changed(task.campaign, state="draft")
     assert elm.get("/api/v1/team/inputs.jsonl").status_code == 404
     assert elm.send(lines("Elm", 1)).status_code == 409
     set_state(task.campaign, "open")

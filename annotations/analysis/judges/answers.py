@@ -7,11 +7,11 @@ import pandas as pd
 
 from annotations.analysis.judges.running import judge_of
 from annotations.analysis.scoring.models import ScoreColumn
-from annotations.analysis.scoring.selectors import standings
+from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.campaigns.models import Campaign, Output
 from evalhub.core.criteria import Criterion
 from evalhub.core.study import METRIC_PREFIX, MetricScores
-from evalhub.outbound.judge_settings import JUDGE, seats_of
+from evalhub.outbound.judge_settings import JUDGE, judge_entries
 from evalhub.report.assisted.averaging import mean_answers
 from evalhub.report.observations import LABEL_LEVELS, higher_merit_is_better, merit
 
@@ -38,15 +38,15 @@ def add_judges(
     campaign: Campaign, columns: Sequence[ScoreColumn], outputs: pd.DataFrame
 ) -> Iterator[MetricScores]:
     """Each judge's metrics and, once several have all answered, those of their mean."""
-    seats = {seat.metric: judge_of(campaign, seat) for seat in seats_of(campaign.spec)}
+    entries = {entry.metric: judge_of(campaign, entry) for entry in judge_entries(campaign.spec)}
     criteria, each = campaign.protocol.criteria(), list(map(answers_in, columns))
     for column, answers in zip(columns, each, strict=True):
-        about = column.name, column.signature, seats[column.name].settings.epsilon
+        about = column.name, column.signature, entries[column.name].settings.epsilon
         yield from _metrics(*about, criteria, answers, outputs)
-    if len(columns) == len(seats) > 1:
+    if len(columns) == len(entries) > 1:
         means = {c.name: mean_answers([one.get(c.name, ()) for one in each], c) for c in criteria}
-        signature = f"mean:{'+'.join(seats)}"
-        tolerance = min(judge.settings.epsilon for judge in seats.values())
+        signature = f"mean:{'+'.join(entries)}"
+        tolerance = min(judge.settings.epsilon for judge in entries.values())
         yield from _metrics(JUDGE, signature, tolerance, criteria, means, outputs)
 
 
@@ -81,11 +81,11 @@ def exported_answers(campaign: Campaign) -> Iterator[dict[str, Any]]:
     """An output that several systems share has a row for each."""
     produced = Output.objects.filter(item__campaign=campaign).values_list("pk", "systems")
     systems = {str(pk): list(names) for pk, names in produced}
-    for standing in standings(campaign):
-        if not (standing.kind == ScoreColumn.Kind.JUDGE and standing.column):
+    for status in metric_statuses(campaign):
+        if not (status.kind == ScoreColumn.Kind.JUDGE and status.column):
             continue
-        for criterion, rows in answers_in(standing.column).items():
-            shared = {"metric": standing.name, "signature": standing.column.signature}
+        for criterion, rows in answers_in(status.column).items():
+            shared = {"metric": status.name, "signature": status.column.signature}
             for row in rows:
                 for system in systems.get(row["output"], [""]):
                     whole = {**row, **shared, "criterion": criterion, "system": system}

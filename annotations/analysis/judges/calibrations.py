@@ -7,16 +7,18 @@ from annotations.analysis.judges.library import lenders, possible_borrowers
 from annotations.analysis.judges.models import JudgeCalibration
 from annotations.analysis.judges.running import judge_of
 from annotations.campaigns.models import Campaign
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.database import writing
 from evalhub.metrics.scoring import digest
-from evalhub.outbound.judge_settings import JUDGE, seats_of
+from evalhub.outbound.judge_settings import JUDGE, judge_entries
 
 
 def _task_of(campaign: Campaign) -> str:
     """A calibration holds for the same judges, asked the same about texts in the same languages."""
     spec, protocol = campaign.spec, campaign.protocol
-    judges = [digest(judge_of(campaign, seat).settings.definition()) for seat in seats_of(spec)]
+    judges = [
+        digest(judge_of(campaign, entry).settings.definition()) for entry in judge_entries(spec)
+    ]
     wording = [protocol.instructions, [question.prompt for question in protocol.questions]]
     languages = [spec.source_language.lower(), spec.language.lower()]
     return digest([sorted(judges), protocol.meaning(), wording, languages])
@@ -56,4 +58,4 @@ def keep_calibrations(campaign: Campaign, report: Mapping[str, Any]) -> None:
         borrowers = JudgeCalibration.objects.filter(campaign__in=later, borrows=True)
         for borrower in Campaign.objects.filter(pk__in=borrowers.values("campaign")):
             with writing():
-                touch(borrower)
+                mark_changed(borrower)

@@ -13,7 +13,7 @@ from annotations.collection.extensions import Extension
 from annotations.collection.setup.keys import differences
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.outbound.judge import Judge
-from evalhub.outbound.judge_settings import JUDGE, JudgeSettings, seats_of
+from evalhub.outbound.judge_settings import JUDGE, JudgeSettings, judge_entries
 from evalhub.protocols import Protocol
 from evalhub.protocols.problems import SettingError
 
@@ -29,11 +29,11 @@ class Judges(Extension):
 
     def check(self, spec: CampaignFile, protocol: Protocol) -> None:
         taken = set()
-        for seat in seats_of(spec):
-            Judge(seat.settings, protocol, key=seat.key)
-            if seat.metric in taken:
-                raise SettingError(_("Two judges have this name. Rename one."), seat.key)
-            taken.add(seat.metric)
+        for entry in judge_entries(spec):
+            Judge(entry.settings, protocol, key=entry.key)
+            if entry.metric in taken:
+                raise SettingError(_("Two judges have this name. Rename one."), entry.key)
+            taken.add(entry.metric)
 
     def size_notes(self, campaign: Campaign, screens: int, characters: int) -> list[str]:
         return list(forecast(campaign, screens, characters))
@@ -52,7 +52,7 @@ class Judges(Extension):
 
     def report_options(self, campaign: Campaign) -> dict[str, Any]:
         spec, options = campaign.spec, dict[str, Any]()
-        if not seats_of(spec):
+        if not judge_entries(spec):
             return options
         is_ordered = any(c.level not in ("nominal", "text") for c in campaign.protocol.criteria())
         if spec.human_items and is_ordered and not spec.control_variate:
@@ -63,4 +63,6 @@ class Judges(Extension):
 
 
 def _definitions(spec: CampaignFile) -> list[dict[str, Any]]:
-    return [JudgeSettings.model_validate(seat.settings).definition() for seat in seats_of(spec)]
+    return [
+        JudgeSettings.model_validate(entry.settings).definition() for entry in judge_entries(spec)
+    ]

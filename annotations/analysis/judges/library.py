@@ -10,7 +10,7 @@ from annotations.analysis.judges.models import JudgeRun, KeptJudge
 from annotations.campaigns.models import Campaign, Membership
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.metrics.scoring import digest
-from evalhub.outbound.judge_settings import JudgeSettings, Seat, seats_of
+from evalhub.outbound.judge_settings import JudgeEntry, JudgeSettings, judge_entries
 from evalhub.protocols.problems import SettingError
 
 
@@ -20,27 +20,29 @@ def with_kept_judges(
     """Fill in each judge that is only named. A running campaign keeps the version that it has."""
     update: dict[str, Any] = {"judges": {}}
     running = (
-        {s.settings.get("name"): s.settings for s in seats_of(campaign.spec)} if campaign else {}
+        {s.settings.get("name"): s.settings for s in judge_entries(campaign.spec)}
+        if campaign
+        else {}
     )
-    for seat in seats_of(spec):
-        settings, name = dict(seat.settings), seat.settings.get("name")
+    for entry in judge_entries(spec):
+        settings, name = dict(entry.settings), entry.settings.get("name")
         if isinstance(name, str) and "version" not in settings and "url" not in settings:
-            settings = (running.get(name) or _kept(seat, user, campaign).settings) | settings
+            settings = (running.get(name) or _kept(entry, user, campaign).settings) | settings
         elif isinstance(name, str) and "version" in settings:
-            settings = _kept(seat, user, campaign).settings | settings
+            settings = _kept(entry, user, campaign).settings | settings
             del settings["version"]
-        if seat.key == "judge":
+        if entry.key == "judge":
             update["judge"] = settings
         else:
             update["judges"][settings.pop("name")] = settings
     return spec.model_copy(update=update)
 
 
-def _kept(seat: Seat, user: User | None, campaign: Campaign | None) -> KeptJudge:
+def _kept(entry: JudgeEntry, user: User | None, campaign: Campaign | None) -> KeptJudge:
     owner = user or (campaign and _first_owner(campaign))
     # Only the operator's commands come without a researcher, and they create as the first one.
     library = kept_judges(owner or User.objects.order_by("pk").first())
-    name, version = seat.settings["name"], str(seat.settings.get("version", ""))
+    name, version = entry.settings["name"], str(entry.settings.get("version", ""))
     for kept in library.filter(name=name):
         if version in ("", str(kept.version)):
             return kept
@@ -50,7 +52,7 @@ def _kept(seat: Seat, user: User | None, campaign: Campaign | None) -> KeptJudge
         "name": f"{name}@{version}" if version else name,
         "kept": ", ".join(map(str, library[:30])) or _("none"),
     }
-    raise SettingError(message, seat.key)
+    raise SettingError(message, entry.key)
 
 
 def kept_judges(owner: User | None) -> QuerySet[KeptJudge]:
@@ -60,15 +62,17 @@ def kept_judges(owner: User | None) -> QuerySet[KeptJudge]:
 
 def keep_judges(before: CampaignFile | None, campaign: Campaign, user: User | None) -> None:
     """Each named judge that has changed joins the library of whoever changed it."""
-    old = {seat.key: seat for seat in seats_of(before)} if before else {}
-    for seat in seats_of(campaign.spec):
-        if was := old.get(seat.key):
-            _move_run(campaign, was.metric, seat.metric)
-        if was and was.settings == seat.settings:
+    old = {entry.key: entry for entry in judge_entries(before)} if before else {}
+    for entry in judge_entries(campaign.spec):
+        if was := old.get(entry.key):
+            _move_run(campaign, was.metric, entry.metric)
+        if was and was.settings == entry.settings:
             continue
-        kept = _version(seat, user or _first_owner(campaign)) if seat.settings.get("name") else None
+        kept = (
+            _version(entry, user or _first_owner(campaign)) if entry.settings.get("name") else None
+        )
         JudgeRun.objects.update_or_create(
-            campaign=campaign, metric=seat.metric, defaults={"kept": kept}
+            campaign=campaign, metric=entry.metric, defaults={"kept": kept}
         )
 
 
@@ -79,15 +83,15 @@ def _move_run(campaign: Campaign, old: str, new: str) -> None:
         JudgeRun.objects.filter(campaign=campaign, metric=old).update(metric=new)
 
 
-def _version(seat: Seat, owner: User) -> KeptJudge:
-    settings = JudgeSettings.model_validate(seat.settings)
+def _version(entry: JudgeEntry, owner: User) -> KeptJudge:
+    settings = JudgeSettings.model_validate(entry.settings)
     # Locked, so that two campaigns cannot both take the next number.
     User.objects.filter(pk=owner.pk).select_for_update(no_key=True).first()
     versions, own = kept_judges(owner).filter(name=settings.name), digest(settings.definition())
     kept = versions.filter(digest=own).first() or KeptJudge(
-        owner=owner, name=seat.settings["name"], version=versions.count() + 1, digest=own
+        owner=owner, name=entry.settings["name"], version=versions.count() + 1, digest=own
     )
-    kept.settings = seat.settings
+    kept.settings = entry.settings
     kept.save()
     return kept
 

@@ -16,7 +16,7 @@ from evalhub import __version__
 from evalhub.core.progress import Progress
 from evalhub.metrics.scoring import digest
 from evalhub.outbound.judge import Judge
-from evalhub.outbound.judge_settings import Seat, seats_of
+from evalhub.outbound.judge_settings import JudgeEntry, judge_entries
 
 NO_ACCESS = "no access"
 """The basis of a judge that could not be called, so that it stays stale for whoever can."""
@@ -24,39 +24,43 @@ NO_ACCESS = "no access"
 _ASKING_FOR_EACH_SECOND_OF_BUILDING = 4
 
 
-def judge_of(campaign: Campaign, seat: Seat) -> Judge:
-    return Judge(seat.settings, campaign.protocol, campaign.spec.instructions or "", seat.key)
+def judge_of(campaign: Campaign, entry: JudgeEntry) -> Judge:
+    return Judge(entry.settings, campaign.protocol, campaign.spec.instructions or "", entry.key)
 
 
-def judge_basis(campaign: Campaign, seat: Seat) -> str:
+def judge_basis(campaign: Campaign, entry: JudgeEntry) -> str:
     # A pyramid's screens open only once people have written their content units.
     waiting = campaign.items.filter(units__locked=True).count()
-    asked = [seat.settings, campaign.spec.instructions, campaign.protocol_settings, waiting]
+    asked = [entry.settings, campaign.spec.instructions, campaign.protocol_settings, waiting]
     return digest([metric_basis(campaign), asked])
 
 
-def is_barred(campaign: Campaign, seat: Seat) -> bool:
-    return bool(obstacle(campaign, judge_of(campaign, seat)))
+def is_barred(campaign: Campaign, entry: JudgeEntry) -> bool:
+    return bool(obstacle(campaign, judge_of(campaign, entry)))
 
 
-def stale_judges(campaign: Campaign) -> Iterator[Seat]:
+def stale_judges(campaign: Campaign) -> Iterator[JudgeEntry]:
     """A draft's are only counted. One that could not be called waits for a process with access."""
-    for seat in seats_of(campaign.spec):
+    for entry in judge_entries(campaign.spec):
         if campaign.state == Campaign.State.DRAFT:
-            done: QuerySet = campaign.judge_runs.filter(metric=seat.metric)
+            done: QuerySet = campaign.judge_runs.filter(metric=entry.metric)
         else:
-            done = campaign.score_columns.filter(name=seat.metric)
+            done = campaign.score_columns.filter(name=entry.metric)
         basis = done.values_list("basis", flat=True).first()
-        waits = basis == NO_ACCESS and is_barred(campaign, seat)
-        if basis != judge_basis(campaign, seat) and not waits:
-            yield seat
+        waits = basis == NO_ACCESS and is_barred(campaign, entry)
+        if basis != judge_basis(campaign, entry) and not waits:
+            yield entry
 
 
-def run_judge(campaign: Campaign, seat: Seat, progress: Progress) -> None:
+def run_judge(campaign: Campaign, entry: JudgeEntry, progress: Progress) -> None:
     """Ask for one slice of time. The column is written once nothing more can be asked."""
-    judge, basis, started = judge_of(campaign, seat), judge_basis(campaign, seat), time.monotonic()
+    judge, basis, started = (
+        judge_of(campaign, entry),
+        judge_basis(campaign, entry),
+        time.monotonic(),
+    )
     showings = list(showings_of(judge, list(units_of(campaign).values_list("pk", flat=True))))
-    asker = Asker(campaign, seat.metric, judge, showings)
+    asker = Asker(campaign, entry.metric, judge, showings)
     sizes = [one.prompt_bytes for one in asker.unasked()]
     with writing():
         counts = {"wanted": len(asker.wanted), "left": len(sizes)}
@@ -74,9 +78,9 @@ def run_judge(campaign: Campaign, seat: Seat, progress: Progress) -> None:
     else:
         seconds = _ASKING_FOR_EACH_SECOND_OF_BUILDING * (time.monotonic() - started)
         asker.ask(count_down, max(seconds, SLICE_SECONDS))
-        count_down(seat.metric, len(asker.replies), len(asker.wanted))
+        count_down(entry.metric, len(asker.replies), len(asker.wanted))
     if asker.problem or not asker.unasked():
-        save_column(_column(campaign, seat, asker, showings, basis))
+        save_column(_column(campaign, entry, asker, showings, basis))
 
 
 def forget_unusable_replies(campaign: Campaign) -> None:
@@ -85,7 +89,7 @@ def forget_unusable_replies(campaign: Campaign) -> None:
 
 
 def _column(
-    campaign: Campaign, seat: Seat, asker: Asker, showings: list[Showing], basis: str
+    campaign: Campaign, entry: JudgeEntry, asker: Asker, showings: list[Showing], basis: str
 ) -> ScoreColumn:
     judge, problem, kept = asker.judge, asker.problem, asker.run.get().kept
     verdicts = verdicts_of(campaign, judge, showings, asker.replies)
@@ -106,7 +110,7 @@ def _column(
     ]
     return ScoreColumn(
         campaign=campaign,
-        name=seat.metric,
+        name=entry.metric,
         kind=ScoreColumn.Kind.JUDGE,
         basis=basis,
         signature="|".join(filter(None, signature)),

@@ -9,7 +9,7 @@ from annotations.analysis.judges.models import JudgeRun
 from annotations.analysis.judges.running import judge_basis, judge_of
 from annotations.campaigns.models import Campaign
 from evalhub.core.items import Screen, ShownOutput
-from evalhub.outbound.judge_settings import JudgeSettings, Seat, seats_of
+from evalhub.outbound.judge_settings import JudgeEntry, JudgeSettings, judge_entries
 
 # Of UTF-8. It holds roughly for English and for Chinese.
 _BYTES_A_TOKEN = 4
@@ -26,7 +26,7 @@ class Amount:
 
 @dataclass(frozen=True)
 class Spending:
-    seat: Seat
+    entry: JudgeEntry
     version: str
     """`NAME@2`, if it is a kept judge."""
     spent: Amount
@@ -47,15 +47,15 @@ class Spending:
 
 def spending_of(campaign: Campaign) -> Iterator[Spending]:
     runs = {run.metric: run for run in campaign.judge_runs.select_related("kept")}
-    for seat in seats_of(campaign.spec):
-        run, settings = runs.get(seat.metric, JudgeRun()), judge_of(campaign, seat).settings
+    for entry in judge_entries(campaign.spec):
+        run, settings = runs.get(entry.metric, JudgeRun()), judge_of(campaign, entry).settings
         spent = _amount(settings, run.calls, run.tokens - run.output_tokens, run.output_tokens)
         each = run.prompt_bytes / _BYTES_A_TOKEN, float(_TOKENS_A_REPLY)
         if run.tokens:
             each = (run.tokens - run.output_tokens) / run.calls, run.output_tokens / run.calls
-        is_counted = run.basis == judge_basis(campaign, seat)
+        is_counted = run.basis == judge_basis(campaign, entry)
         yield Spending(
-            seat,
+            entry,
             version=str(run.kept or ""),
             spent=spent,
             reused=run.reused,
@@ -72,8 +72,8 @@ def _amount(settings: JudgeSettings, calls: int, read: float, written: float) ->
 def forecast(campaign: Campaign, screens: int, characters: int) -> Iterator[str]:
     """Before anything is stored, and so without what earlier campaigns have paid for."""
     width = _BYTES_A_CHARACTER.get(campaign.spec.language[:2].lower(), 1)
-    for seat in seats_of(campaign.spec):
-        judge = judge_of(campaign, seat)
+    for entry in judge_entries(campaign.spec):
+        judge = judge_of(campaign, entry)
         keys = "ab"[: judge.protocol.outputs_per_screen]
         wording = judge.key_and_size(Screen([ShownOutput(key, "") for key in keys]))[1]
         calls = screens * len(keys)
@@ -81,7 +81,7 @@ def forecast(campaign: Campaign, screens: int, characters: int) -> Iterator[str]
         most = _amount(judge.settings, calls, read, calls * _TOKENS_A_REPLY)
         sentences = [
             _("%(judge)s needs up to %(calls)s calls, of about %(tokens)s tokens in all.")
-            % {"judge": seat.metric, "calls": f"{calls:,}", "tokens": f"{most.tokens:,}"}
+            % {"judge": entry.metric, "calls": f"{calls:,}", "tokens": f"{most.tokens:,}"}
         ]
         if most.cost is not None:
             sentences.append(_("At its prices that is about %(cost).2f.") % {"cost": most.cost})

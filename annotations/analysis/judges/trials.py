@@ -16,15 +16,15 @@ from annotations.jobs.services import enqueue, latest_job
 from evalhub.core.progress import Progress
 from evalhub.errors import InputError
 from evalhub.metrics.scoring import digest
-from evalhub.outbound.judge_settings import Seat, seats_of
+from evalhub.outbound.judge_settings import JudgeEntry, judge_entries
 
 
-def seat_named(campaign: Campaign, metric: str) -> Seat:
-    seats = {seat.metric: seat for seat in seats_of(campaign.spec)}
-    if metric not in seats:
+def entry_named(campaign: Campaign, metric: str) -> JudgeEntry:
+    entries = {entry.metric: entry for entry in judge_entries(campaign.spec)}
+    if metric not in entries:
         message = _("This campaign has no judge called %(name)s. It has: %(names)s.")
-        raise InputError(message % {"name": metric, "names": ", ".join(seats) or _("none")})
-    return seats[metric]
+        raise InputError(message % {"name": metric, "names": ", ".join(entries) or _("none")})
+    return entries[metric]
 
 
 def start_trial(
@@ -36,22 +36,22 @@ def start_trial(
     drop_examples: Sequence[int] = (),
 ) -> Job:
     """Examples are added by the id of a person's task, and dropped by their place from 0."""
-    seat = seat_named(campaign, judge)
-    kept = [e for n, e in enumerate(seat.settings.get("examples", [])) if n not in drop_examples]
-    added = examples_from(campaign, judge_of(campaign, seat), add_examples)
+    entry = entry_named(campaign, judge)
+    kept = [e for n, e in enumerate(entry.settings.get("examples", [])) if n not in drop_examples]
+    added = examples_from(campaign, judge_of(campaign, entry), add_examples)
     changes = {
-        "instructions": seat.settings.get("instructions", "")
+        "instructions": entry.settings.get("instructions", "")
         if instructions is None
         else instructions,
         "examples": kept + [example for example in added if example not in kept],
     }
     # It spends the key on other prompts, so it needs the right to make the change itself.
-    change_settings(campaign, _as_settings(seat, changes), user, dry_run=True)
+    change_settings(campaign, _as_settings(entry, changes), user, dry_run=True)
     arguments = {
         "campaign_id": campaign.pk,
         "judge": judge,
         "changes": changes,
-        "basis": _basis(campaign, seat),
+        "basis": _basis(campaign, entry),
         "form": {
             "instructions": changes["instructions"],
             "add_examples": list(add_examples),
@@ -67,7 +67,7 @@ def start_trial(
 def last_trial(campaign: Campaign) -> Job | None:
     """None once the judge that it started from has changed."""
     trial = latest_job(f"trial:{campaign.pk}")
-    current = [(seat.metric, _basis(campaign, seat)) for seat in seats_of(campaign.spec)]
+    current = [(entry.metric, _basis(campaign, entry)) for entry in judge_entries(campaign.spec)]
     return (
         trial if trial and (trial.arguments["judge"], trial.arguments["basis"]) in current else None
     )
@@ -80,12 +80,12 @@ def adopt_trial(campaign: Campaign, user: User, trial_id: str) -> None:
     change_settings(campaign, trial.result["settings"], user)
 
 
-def _basis(campaign: Campaign, seat: Seat) -> str:
-    return digest(judge_of(campaign, seat).settings.definition())
+def _basis(campaign: Campaign, entry: JudgeEntry) -> str:
+    return digest(judge_of(campaign, entry).settings.definition())
 
 
-def _as_settings(seat: Seat, changes: dict[str, Any]) -> dict[str, Any]:
-    return {f"{seat.key}.{name}": value or None for name, value in changes.items()}
+def _as_settings(entry: JudgeEntry, changes: dict[str, Any]) -> dict[str, Any]:
+    return {f"{entry.key}.{name}": value or None for name, value in changes.items()}
 
 
 @job("judges.trial", Queue.OUTBOUND)
@@ -101,10 +101,10 @@ def _trial(
     from annotations.analysis.judges.tuning import try_judge
 
     campaign = Campaign.objects.get(pk=campaign_id)
-    seat = seat_named(campaign, judge)
-    if _basis(campaign, seat) != basis:
+    entry = entry_named(campaign, judge)
+    if _basis(campaign, entry) != basis:
         raise InputError(_("The judge or its trial has changed since. Look at it again."))
     return {
-        "criteria": try_judge(campaign, seat, changes, progress),
-        "settings": _as_settings(seat, changes),
+        "criteria": try_judge(campaign, entry, changes, progress),
+        "settings": _as_settings(entry, changes),
     }

@@ -13,7 +13,7 @@ from annotations.campaigns.models import Campaign
 from annotations.collection.models import Task
 from evalhub.core.progress import Progress
 from evalhub.errors import InputError
-from evalhub.outbound.judge_settings import Seat
+from evalhub.outbound.judge_settings import JudgeEntry
 from evalhub.report.assisted.agreement import compare_judges, held_out_items
 from evalhub.report.observations import Observations
 from evalhub.report.schema.assisted import Trial
@@ -22,7 +22,7 @@ MOST_SCREENS = 300
 
 
 def try_judge(
-    campaign: Campaign, seat: Seat, changes: dict[str, Any], progress: Progress
+    campaign: Campaign, entry: JudgeEntry, changes: dict[str, Any], progress: Progress
 ) -> list[Trial]:
     """Only held-out screens that people judged are asked, and their replies are kept."""
     observations = Observations(study_of(campaign, progress))
@@ -32,10 +32,10 @@ def try_judge(
     if not units:
         raise InputError(_("People have judged no held-out item yet. Try again once they have."))
     answers = []
-    for own in (seat, replace(seat, settings=seat.settings | changes)):
+    for own in (entry, replace(entry, settings=entry.settings | changes)):
         judge = judge_of(campaign, own)
         showings = list(showings_of(judge, units[:MOST_SCREENS]))
-        asker = Asker(campaign, seat.metric, judge, showings)
+        asker = Asker(campaign, entry.metric, judge, showings)
         asker.ask(progress)
         if asker.problem:
             raise InputError(asker.problem)

@@ -24,5 +24,5 @@ def lane(progress: Progress, campaign_id: int, lane: int) -> None:
 @job("scoring.judge", Queue.OUTBOUND)
 def judge(progress: Progress, campaign_id: int) -> None:
     if campaign := imported_campaigns().filter(pk=campaign_id).first():
-        for seat in list(stale_judges(campaign)):
-            run_judge(campaign, seat, progress)
+        for entry in list(stale_judges(campaign)):
+            run_judge(campaign, entry, progress)

@@ -11,7 +11,7 @@ from annotations.analysis.judges.answers import add_judges
 from annotations.analysis.observations import Row
 from annotations.analysis.scoring.measuring import column_of, failing_alone, learns_from_ratings
 from annotations.analysis.scoring.models import ScoreColumn
-from annotations.analysis.scoring.selectors import standings
+from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.analysis.scoring.store import save_column
 from annotations.analysis.scoring.texts import ByOutput, Texts
 from annotations.campaigns.models import Campaign
@@ -27,7 +27,7 @@ def with_scores(campaign: Campaign, study: Study) -> Study:
     for name in filter(learns_from_ratings, dict.fromkeys(campaign.spec.metrics)):
         with failing_alone(campaign, name, refresh_report=False):
             _fit_to_ratings(campaign, name, study)
-    found = list(standings(campaign))
+    found = list(metric_statuses(campaign))
     if not found or study.outputs.empty:
         return study
     warnings = [f"{one.name}: {message}" for one in found for message in one.messages]
@@ -67,7 +67,7 @@ def with_scores(campaign: Campaign, study: Study) -> Study:
 
 def rows_with_scores(campaign: Campaign, rows: Iterable[Row]) -> Iterator[Row]:
     """The judge stays out: a file of people's judgments could not say that it is a model."""
-    columns = [one.column for one in standings(campaign) if one.column]
+    columns = [one.column for one in metric_statuses(campaign) if one.column]
     by_column = _scores_by_column(campaign, columns)
     for row in rows:
         # A degraded copy has its original's id, but not its text.
@@ -121,7 +121,7 @@ def _fit_to_ratings(campaign: Campaign, name: str, study: Study) -> None:
     ratings = dict(zip(judged["output"], sign * judged["score"], strict=True))
     others = [
         one.column.data["scores"]
-        for one in standings(campaign)
+        for one in metric_statuses(campaign)
         if one.column and "scores" in one.column.data and "criterion" not in one.column.data
     ]
     segments = [

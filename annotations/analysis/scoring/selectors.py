@@ -13,13 +13,13 @@ from annotations.analysis.scoring.models import ScoreColumn
 from annotations.analysis.scoring.store import metric_basis
 from annotations.campaigns.models import Campaign
 from evalhub.metrics.variants import shown_name
-from evalhub.outbound.judge_settings import seats_of
+from evalhub.outbound.judge_settings import judge_entries
 
 Kind = ScoreColumn.Kind
 
 
 @dataclass(frozen=True)
-class Standing:
+class MetricStatus:
     name: str
     kind: str
     state: Literal["pending", "done", "failed"]
@@ -33,7 +33,7 @@ class Standing:
         return shown_name(self.name) if self.kind == Kind.METRIC else self.name
 
 
-def standings(campaign: Campaign) -> Iterator[Standing]:
+def metric_statuses(campaign: Campaign) -> Iterator[MetricStatus]:
     """In the campaign file's order, then the judges, then uploads."""
     columns = {
         column.name: column for column in campaign.score_columns.defer("data").order_by("pk")
@@ -44,24 +44,24 @@ def standings(campaign: Campaign) -> Iterator[Standing]:
         is_current = column and (
             column.basis == metric_basis(campaign) or learns_from_ratings(name)
         )
-        standing = _standing(name, Kind.METRIC, column if is_current else None)
-        yield replace(standing, texts_left=left.get(name, 0))
-    for seat in seats_of(campaign.spec):
-        column = columns.pop(seat.metric, None)
-        stands = column and column.basis in (NO_ACCESS, judge_basis(campaign, seat))
-        yield _standing(seat.metric, Kind.JUDGE, column if stands else None)
+        status = _status(name, Kind.METRIC, column if is_current else None)
+        yield replace(status, texts_left=left.get(name, 0))
+    for entry in judge_entries(campaign.spec):
+        column = columns.pop(entry.metric, None)
+        stands = column and column.basis in (NO_ACCESS, judge_basis(campaign, entry))
+        yield _status(entry.metric, Kind.JUDGE, column if stands else None)
     for column in columns.values():
         if column.kind == Kind.UPLOAD:
-            standing = _standing(column.name, Kind.UPLOAD, column)
+            status = _status(column.name, Kind.UPLOAD, column)
             if column.basis != campaign.texts_version:
-                standing.messages.append(
+                status.messages.append(
                     _("The outputs have changed since these scores came. Upload them again.")
                 )
-            yield standing
+            yield status
 
 
-def _standing(name: str, kind: str, column: ScoreColumn | None) -> Standing:
+def _status(name: str, kind: str, column: ScoreColumn | None) -> MetricStatus:
     if column is None:
-        return Standing(name, kind, "pending", None, [])
+        return MetricStatus(name, kind, "pending", None, [])
     messages = [*filter(None, [column.problem]), *column.warnings]
-    return Standing(name, kind, "failed" if column.problem else "done", column, messages)
+    return MetricStatus(name, kind, "failed" if column.problem else "done", column, messages)

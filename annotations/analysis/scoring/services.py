@@ -19,7 +19,7 @@ from annotations.analysis.scoring.models import ScoreColumn
 from annotations.analysis.scoring.uploads import scores_files, upload_scores
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns
-from annotations.campaigns.services import log, touch
+from annotations.campaigns.services import log, mark_changed
 from annotations.collection.extensions import Extension
 from annotations.database import writing
 from annotations.jobs.jobs import resend_silent_jobs
@@ -31,7 +31,7 @@ from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.formats.text import locate
 from evalhub.metrics import get_metric
-from evalhub.outbound.judge_settings import seats_of
+from evalhub.outbound.judge_settings import judge_entries
 from evalhub.protocols import Protocol
 
 _REST_AFTER_FAILURE = timedelta(minutes=5)
@@ -58,12 +58,12 @@ class Scores(Extension):
     def read_files(self, campaign: Campaign, folder: Path, confined: bool) -> list[str]:
         return [
             f"{column.name}: {warning}"
-            for entry in scores_files(campaign.spec)
+            for upload in scores_files(campaign.spec)
             for column in upload_scores(
                 campaign,
-                locate(entry.file, folder, confined),
-                entry.lower_is_better,
-                entry.id_offset,
+                locate(upload.file, folder, confined),
+                upload.lower_is_better,
+                upload.id_offset,
             )
             for warning in column.warnings
         ]
@@ -101,7 +101,7 @@ def request_stale_scores() -> None:
         if _settled.get(campaign_id) != version:
             campaign = Campaign.objects.get(pk=campaign_id)
             # A first stage opens screens for the judge without changing the version.
-            may_grow = seats_of(campaign.spec) and campaign.protocol.stages > 1
+            may_grow = judge_entries(campaign.spec) and campaign.protocol.stages > 1
             if not request_scores(campaign) and not may_grow:
                 _settled[campaign_id] = version
 
@@ -109,7 +109,7 @@ def request_stale_scores() -> None:
 def finish_scores(campaign_id: int, progress: Progress) -> None:
     """Do in this process whatever no worker has taken, and wait for the rest."""
     campaign = Campaign.objects.get(pk=campaign_id)
-    if not (campaign.spec.metrics or seats_of(campaign.spec)):
+    if not (campaign.spec.metrics or judge_entries(campaign.spec)):
         return
     _retry(campaign)
     while request_scores(campaign) and (jobs := list(running_jobs(campaign))):
@@ -138,7 +138,7 @@ def _work_on(campaign: Campaign, jobs: list[Job], progress: Progress) -> None:
 
 def _retry(campaign: Campaign) -> None:
     """Try failed metrics once more: what they lacked may have been installed since."""
-    barred = [seat.metric for seat in seats_of(campaign.spec) if is_barred(campaign, seat)]
+    barred = [entry.metric for entry in judge_entries(campaign.spec) if is_barred(campaign, entry)]
     with writing():
         campaign.score_columns.exclude(problem="").exclude(name__in=barred).update(basis="")
 
@@ -152,7 +152,7 @@ def retry_scores(campaign: Campaign) -> None:
             state=Job.State.FAILED, key__startswith=f"scoring:{campaign.pk}:"
         ).delete()
         _retry(campaign)
-        touch(campaign)
+        mark_changed(campaign)
     request_scores(campaign)
 
 
@@ -162,6 +162,6 @@ def remove_upload(campaign: Campaign, name: str, user: User) -> bool:
             kind=ScoreColumn.Kind.UPLOAD, name=name
         ).delete()
         if removed:
-            touch(campaign)
+            mark_changed(campaign)
             log(campaign, user, gettext_noop("Removed uploaded scores"), name)
     return bool(removed)

@@ -7,7 +7,7 @@ from django.forms.models import model_to_dict
 
 from annotations.analysis.scoring.models import Measured, ScoreColumn
 from annotations.campaigns.models import Campaign
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.database import batches, writing, writing_in_bulk
 from evalhub import __version__
 from evalhub.metrics.scoring import digest
@@ -44,4 +44,4 @@ def save_column(column: ScoreColumn, *, refresh_report: bool = True) -> None:
         column.pk = old.pk if old else None
         column.save()
         if refresh_report and (old is None or model_to_dict(old) != model_to_dict(column)):
-            touch(column.campaign)
+            mark_changed(column.campaign)

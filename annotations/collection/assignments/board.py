@@ -18,7 +18,7 @@ PieceKey = tuple[int, int]
 
 
 @dataclass
-class Standing:
+class PersonProgress:
     """One person's part in one piece. The sets hold the ids of units."""
 
     is_assigned: bool = False
@@ -41,7 +41,7 @@ class Piece:
     """Of its source, once for each column."""
     open_slots: dict[int, int] = field(default_factory=dict)
     """By the id of each of its units."""
-    people: dict[int, Standing] = field(default_factory=lambda: defaultdict(Standing))
+    people: dict[int, PersonProgress] = field(default_factory=lambda: defaultdict(PersonProgress))
     """By annotator."""
 
     @property
@@ -54,7 +54,7 @@ class Piece:
 
     def left_for(self, person: int) -> set[int]:
         """The units that they hold, or could still be given."""
-        own = self.people.get(person, Standing())
+        own = self.people.get(person, PersonProgress())
         free = {unit for unit, count in self.open_slots.items() if count}
         return (free - own.answered - own.skipped) | own.holding
 
@@ -91,7 +91,7 @@ class Board:
 
     def has_room_for(self, piece: Piece, person: int) -> bool:
         """Whether they would get a slot that nobody else is promised."""
-        own, spare = piece.people.get(person, Standing()), self.unclaimed(piece)
+        own, spare = piece.people.get(person, PersonProgress()), self.unclaimed(piece)
         wanted = piece.left_for(person) - own.holding
         return not own.is_assigned and any(spare[unit] > 0 for unit in wanted)
 
@@ -134,7 +134,7 @@ def board_of(campaign: Campaign) -> Board:
     return Board(campaign, {one.pk: one for one in campaign.annotators.order_by("pk")}, pieces)
 
 
-def _note(own: Standing, unit: int, state: str, has_slot: bool, has_draft: bool) -> None:
+def _note(own: PersonProgress, unit: int, state: str, has_slot: bool, has_draft: bool) -> None:
     if state == Task.State.ANSWERED:
         own.answered.add(unit)
     elif state == Task.State.SKIPPED:

@@ -10,8 +10,8 @@ from django.utils.crypto import salted_hmac
 from annotations.collection import choosing
 from annotations.collection.choosing import Run
 from annotations.collection.documents.layout import PARTS, Layout, lineup_of, outputs_in
+from annotations.collection.loaded_annotator import LoadedAnnotator
 from annotations.collection.searching import Block, OpenSlot, Taker
-from annotations.collection.seats import Seat
 from annotations.collection.tasks import Planned
 from annotations.database import select
 from evalhub.core.kinds import Kind
@@ -19,21 +19,25 @@ from evalhub.core.kinds import Kind
 _rng = random.SystemRandom()
 
 
-def first_part(seat: Seat, blocks: list[Block], most: int | None, rotates: bool) -> list[OpenSlot]:
+def first_part(
+    annotator: LoadedAnnotator, blocks: list[Block], most: int | None, rotates: bool
+) -> list[OpenSlot]:
     """Of the next document. Under a cap, a part is cut only if none of these fits whole."""
-    turn = seat.id + seat.counters.leases
+    turn = annotator.id + annotator.counters.leases
     offers = [(block, _opening(block, turn, rotates)) for block in blocks]
     fitting = (offer for offer in offers if most is None or len(offer[1]) <= most)
     block, part = next(fitting, offers[0])
-    return _take(seat, block, part, rotates)[:most]
+    return _take(annotator, block, part, rotates)[:most]
 
 
-def next_part(seat: Seat, rest: Block, run: int, most: int | None, rotates: bool) -> list[OpenSlot]:
+def next_part(
+    annotator: LoadedAnnotator, rest: Block, run: int, most: int | None, rotates: bool
+) -> list[OpenSlot]:
     """Of a begun document: in the lineup of `run` if that has any left, else in another."""
     parts = _in_lineup(rest, run)
     if not rest or (rotates and not parts):
         return []
-    return _take(seat, rest, parts[0] if parts else _opening(rest, 0, False), rotates)[:most]
+    return _take(annotator, rest, parts[0] if parts else _opening(rest, 0, False), rotates)[:most]
 
 
 def _in_lineup(block: Block, run: int) -> list[Run]:
@@ -45,9 +49,9 @@ def _opening(block: Block, turn: int, rotates: bool) -> Run:
     return _in_lineup(block, run)[0]
 
 
-def _take(seat: Seat, block: Block, part: Run, rotates: bool) -> Run:
+def _take(annotator: LoadedAnnotator, block: Block, part: Run, rotates: bool) -> Run:
     """Others leave the rest of the document to this person while there is other work."""
-    counters, run = seat.counters, part[0].run
+    counters, run = annotator.counters, part[0].run
     rest = [slot for slot in block if slot.run != run]
     to_come = _in_lineup(rest, run) or ([] if rotates or not rest else [_opening(rest, 0, False)])
     if to_come:
@@ -81,12 +85,12 @@ def drafted_and_lapsed(taker: Taker) -> frozenset[int]:
     return frozenset(block for (block,) in rows)
 
 
-def planned_part(seat: Seat, part: Sequence[OpenSlot]) -> list[Planned]:
+def planned_part(annotator: LoadedAnnotator, part: Sequence[OpenSlot]) -> list[Planned]:
     """The columns' order is this person's own, and the same in every part of the document."""
     screen, tasks = new_screen_id(), []
     for slot in part:
         layout: Layout = json.loads(slot.layout or "{}")
-        lot = salted_hmac("columns", f"{seat.id} {slot.block} {lineup_of(slot.run)}").digest()
+        lot = salted_hmac("columns", f"{annotator.id} {slot.block} {lineup_of(slot.run)}").digest()
         random.Random(lot).shuffle(layout["columns"])
         layout["screen"] = screen
         outputs = outputs_in(layout["columns"])

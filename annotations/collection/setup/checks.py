@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign, new_secret
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.collection import slots
 from annotations.collection.extensions import EXTENSIONS
 from annotations.collection.reservations import reservation_warnings
@@ -103,7 +103,7 @@ def record_contents(
     if lines is not None:
         keys = campaign.items.filter(withdrawn=False).values_list("key", flat=True)
         lines = max([lines, *filter(None, map(line_of, keys))])
-    touch(
+    mark_changed(
         campaign,
         lines=lines,
         systems=list(contents.systems),

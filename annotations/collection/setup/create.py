@@ -14,7 +14,7 @@ from django.utils.translation import gettext_noop
 from annotations.campaigns.busy import claimed, import_lock
 from annotations.campaigns.models import Campaign, Membership, Output, new_secret
 from annotations.campaigns.selectors import stored_records
-from annotations.campaigns.services import log, touch
+from annotations.campaigns.services import log, mark_changed
 from annotations.collection.annotators import invite
 from annotations.collection.extensions import (
     EXTENSIONS,
@@ -75,7 +75,7 @@ def create_campaigns(
             record_contents(campaign, contents, campaign.warnings, files.lines)
         # Once every pair is there, since one table may assign the work of all.
         for campaign in campaigns:
-            touch(
+            mark_changed(
                 campaign, warnings=campaign.warnings + read_other_files(campaign, folder, confined)
             )
         _finish(campaigns, owner, state)
@@ -91,7 +91,7 @@ def _turn_markdown_on(campaign: Campaign, spec: CampaignFile) -> None:
     if uses_markdown(text for (text,) in texts[:OUTPUTS_LOOKED_AT]):
         on = {"markdown": True}
         asked = campaign.protocol_settings | on
-        touch(campaign, settings=campaign.settings | on, protocol_settings=asked)
+        mark_changed(campaign, settings=campaign.settings | on, protocol_settings=asked)
         campaign.warnings.append(_("The outputs use Markdown, so raters see it formatted."))
 
 
@@ -217,5 +217,5 @@ def _finish(campaigns: list[Campaign], owner: User, state: Campaign.State) -> No
             warnings = campaign.warnings + start_key_uses(campaign, owner)
             for extension in EXTENSIONS:
                 extension.settings_saved(None, campaign, owner)
-            touch(campaign, state=state, warnings=warnings)
+            mark_changed(campaign, state=state, warnings=warnings)
             log(campaign, owner, gettext_noop("Created the campaign"))

@@ -15,7 +15,7 @@ from annotations.database import batches
 from evalhub.core.kinds import Kind
 
 
-class _Standing(NamedTuple):
+class _UnitCounts(NamedTuple):
     unit: Unit
     counted: int
     held: int
@@ -34,7 +34,7 @@ def forecast(campaign: Campaign, wanted: Campaign, contents: Contents) -> Counte
     if not (ids or contents.counts):
         return figures
     old, new = human_part(campaign, campaign), part_after(campaign, wanted, contents)
-    for unit, counted, held, spare in _standings(ids):
+    for unit, counted, held, spare in _unit_counts(ids):
         before = 0 if unit.withdrawn else _needed(campaign, unit, old, counted)
         after = 0 if unit.pk in contents.leaving else _needed(wanted, unit, new, counted + spare)
         if unit.withdrawn and not is_even:
@@ -74,7 +74,7 @@ def _needed(campaign: Campaign, unit: Unit, part: HumanPart, answers: int) -> in
     return campaign.spec.raters_per_item + unit.extra_slots if unit.block in part else answers
 
 
-def _standings(ids: set[int]) -> Iterator[_Standing]:
+def _unit_counts(ids: set[int]) -> Iterator[_UnitCounts]:
     for batch in giving_way(batches(sorted(ids), 500)):
         filled = Slot.objects.filter(unit__in=batch).values_list("unit")
         taken = {
@@ -91,4 +91,4 @@ def _standings(ids: set[int]) -> Iterator[_Standing]:
         units = Unit.objects.filter(pk__in=batch)
         for unit in units.only("stage", "block", "withdrawn", "extra_slots"):
             counted, held = taken.get(unit.pk, (0, 0))
-            yield _Standing(unit, counted, held, given.get(unit.pk, 0) - counted)
+            yield _UnitCounts(unit, counted, held, given.get(unit.pk, 0) - counted)

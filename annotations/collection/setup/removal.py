@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from annotations.campaigns.busy import import_lock, is_claimed
 from annotations.campaigns.models import Campaign, Item, new_secret
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 from annotations.collection import slots
 from annotations.collection.models import Task
 from annotations.database import batches, writing, writing_in_bulk
@@ -44,7 +44,7 @@ def is_abandoned(campaign: Campaign) -> bool:
 
 def hide(campaign: Campaign) -> None:
     """Give up its name. Unless it is then removed, the sweep does so as for a broken import."""
-    touch(campaign, state=Campaign.State.IMPORTING, slug=f"removed-{new_secret()}")
+    mark_changed(campaign, state=Campaign.State.IMPORTING, slug=f"removed-{new_secret()}")
 
 
 def remove_campaign(campaign: Campaign) -> None:
@@ -52,5 +52,5 @@ def remove_campaign(campaign: Campaign) -> None:
     for ids in batches(campaign.items.values_list("pk", flat=True), 100):
         with writing_in_bulk():
             Item.objects.filter(pk__in=ids).delete()
-            touch(campaign)
+            mark_changed(campaign)
     Campaign.objects.filter(pk=campaign.pk).delete()

@@ -17,7 +17,7 @@ from django.utils.translation import gettext_noop
 
 from annotations.campaigns.busy import change_lock, claimed, is_claimed
 from annotations.campaigns.models import Campaign, Edits
-from annotations.campaigns.services import log, touch
+from annotations.campaigns.services import log, mark_changed
 from annotations.campaigns.wordings import keep_wording
 from annotations.collection import slots
 from annotations.collection.annotators import invite
@@ -263,7 +263,7 @@ class _Update:
             # An earlier change that this one leaves unfinished keeps its description.
             lines = earlier["lines"] if left else effect.lines()[:_LINES_OF_A_REMINDER]
             begun = {"version": effect.version, "lines": lines, "texts": sorted(left | subjects)}
-            touch(campaign, unfinished_change=begun)
+            mark_changed(campaign, unfinished_change=begun)
         if resizes and not campaign.spec.goal:
             fit_slots(campaign, part)
         if records:
@@ -277,7 +277,7 @@ class _Update:
             if contents:
                 record_contents(campaign, contents, read, self.request.lines(campaign))
             still = sorted(left - subjects)
-            touch(campaign, unfinished_change=earlier | {"texts": still} if still else None)
+            mark_changed(campaign, unfinished_change=earlier | {"texts": still} if still else None)
         return effect
 
     def _effect(self, wanted: Campaign, contents: Contents | None) -> Effect:
@@ -311,7 +311,7 @@ class _Update:
         if wanted.instructions_version != campaign.instructions_version:
             keep_wording(campaign)
         if wanted.settings != campaign.settings:
-            touch(
+            mark_changed(
                 campaign,
                 title=wanted.title,
                 settings=wanted.settings,

@@ -22,8 +22,8 @@ class AmountSerializer(serializers.Serializer):
 
 
 class SpendingSerializer(serializers.Serializer):
-    name = serializers.CharField(source="seat.metric")
-    model = serializers.CharField(source="seat.settings.model")
+    name = serializers.CharField(source="entry.metric")
+    model = serializers.CharField(source="entry.settings.model")
     version = serializers.CharField(allow_blank=True, help_text="`NAME@2`, if it is kept.")
     spent = AmountSerializer()
     left = AmountSerializer(allow_null=True, help_text="An estimate; null until it is counted.")

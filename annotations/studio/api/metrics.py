@@ -10,14 +10,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotations.analysis.scoring import services
-from annotations.analysis.scoring.selectors import standings
+from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.campaigns.models import Campaign
 from annotations.studio import scores
 from annotations.studio.api.base import CampaignApi
 from annotations.studio.api.library import JobSerializer, started
 
 
-class MetricStandingSerializer(serializers.Serializer):
+class MetricStatusSerializer(serializers.Serializer):
     name = serializers.CharField()
     kind = serializers.CharField(help_text="`metric`, `judge` or `upload`.")
     state = serializers.CharField(help_text="`pending`, `done` or `failed`.")
@@ -52,12 +52,12 @@ class ScoresNameSerializer(serializers.Serializer):
 
 
 def _listed(campaign: Campaign) -> Response:
-    current: Any = list(standings(Campaign.objects.get(pk=campaign.pk)))
-    return Response(MetricStandingSerializer(current, many=True).data)
+    current: Any = list(metric_statuses(Campaign.objects.get(pk=campaign.pk)))
+    return Response(MetricStatusSerializer(current, many=True).data)
 
 
 class Metrics(CampaignApi):
-    @extend_schema(operation_id="metrics", responses=MetricStandingSerializer(many=True))
+    @extend_schema(operation_id="metrics", responses=MetricStatusSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
         """Where each metric stands. The report compares them with people."""
         return _listed(self.campaign)
@@ -65,7 +65,7 @@ class Metrics(CampaignApi):
     @extend_schema(
         operation_id="set_metrics",
         request=MetricSettingsSerializer,
-        responses=MetricStandingSerializer(many=True),
+        responses=MetricStatusSerializer(many=True),
     )
     def patch(self, request: Request, slug: str) -> Response:
         """Choose the metrics, the model judge or both. Workers then compute what is missing."""
@@ -75,7 +75,7 @@ class Metrics(CampaignApi):
 
 class Retry(CampaignApi):
     @extend_schema(
-        operation_id="retry_metrics", request=None, responses=MetricStandingSerializer(many=True)
+        operation_id="retry_metrics", request=None, responses=MetricStatusSerializer(many=True)
     )
     def post(self, request: Request, slug: str) -> Response:
         """Run again what failed, and ask the judge again where its reply was of no use."""

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from annotations.jobs.models import Job
 from annotations.studio.api.base import CampaignApi, ResearcherApi
 from annotations.studio.api.library import JobSerializer
-from annotations.studio.planning import make_plan, standing
+from annotations.studio.planning import goal_status, make_plan
 from evalhub.protocols import DEFAULT_PRESET
 
 
@@ -52,7 +52,7 @@ def _pairs() -> serializers.ListField:
     return serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
 
 
-class StandingSerializer(serializers.Serializer):
+class GoalStatusSerializer(serializers.Serializer):
     goal = serializers.CharField()
     state = serializers.CharField(help_text="too_early, open, settled or too_close.")
     sentence = serializers.CharField()
@@ -70,10 +70,10 @@ class StandingSerializer(serializers.Serializer):
     looked_at = serializers.DateTimeField(allow_null=True)
 
 
-class Standing(CampaignApi):
-    @extend_schema(operation_id="goal", responses=StandingSerializer)
+class GoalStatus(CampaignApi):
+    @extend_schema(operation_id="goal", responses=GoalStatusSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """Whether an adaptive campaign has its answer, and what it is serving."""
         if not self.campaign.spec.goal:
             raise NotFound(_("This campaign has no goal: it judges every output."))
-        return Response(StandingSerializer(standing(self.campaign)).data)
+        return Response(GoalStatusSerializer(goal_status(self.campaign)).data)

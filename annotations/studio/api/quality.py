@@ -13,7 +13,7 @@ from annotations.collection.setup.update import change_settings
 from annotations.crowd.privacy import erase_identity
 from annotations.quality.config import MOST_EXAMPLES
 from annotations.quality.promotion import start_promotion
-from annotations.quality.verdicts import readmit, standings
+from annotations.quality.verdicts import rater_qualities, readmit
 from annotations.studio.api.base import CampaignApi
 from annotations.studio.api.library import JobSerializer, started
 
@@ -64,7 +64,7 @@ class VerdictsSerializer(serializers.Serializer):
 class Verdicts(CampaignApi):
     @extend_schema(operation_id="verdicts", responses=VerdictsSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        raters, job = standings(self.campaign)
+        raters, job = rater_qualities(self.campaign)
         return Response(VerdictsSerializer({"current": job is None, "raters": raters}).data)
 
 

@@ -5,7 +5,7 @@ import argparse
 from django.utils.translation import gettext as _
 
 from annotations.analysis.reports import current_report
-from annotations.analysis.scoring.selectors import standings
+from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import campaign_named
 from evalhub.commands.compare import add_arguments, announce
@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
     if campaign.state == Campaign.State.DRAFT:
         raise InputError(_("The campaign is a draft, so nothing will happen. Open it."))
     report = Report.from_dict(current_report(campaign, progress_lines()))
-    for one in standings(campaign):
+    for one in metric_statuses(campaign):
         if one.kind == "judge" and one.state == "failed":
             raise InputError(f"{one.name}: {one.messages[0]}")
     return announce(compare(report, args.new, args.baseline, args.margin, args.criterion), args)

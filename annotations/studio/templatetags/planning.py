@@ -1,6 +1,6 @@
 from django import template
 
-from annotations.studio.planning import standing
+from annotations.studio.planning import goal_status
 
 register = template.Library()
-register.simple_tag(standing)
+register.simple_tag(goal_status)

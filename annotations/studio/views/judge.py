@@ -14,14 +14,14 @@ from annotations.analysis.judges.people import ask_people, people_wanted
 from annotations.analysis.judges.spending import spending_of
 from annotations.analysis.reports import request_report, stored_report
 from annotations.analysis.scoring import services
-from annotations.analysis.scoring.selectors import standings
+from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.collection.setup.update import change_settings
 from annotations.jobs.models import Job
 from annotations.jobs.services import latest_job
 from annotations.studio.forms.judge import PeopleForm, TrialForm
 from annotations.studio.views.base import CampaignPage
 from evalhub.errors import InputError
-from evalhub.outbound.judge_settings import Seat, seats_of
+from evalhub.outbound.judge_settings import JudgeEntry, judge_entries
 from evalhub.report.schema.assisted import JudgeAgreement
 
 
@@ -81,19 +81,21 @@ class JudgePage(CampaignPage):
         ]
         chosen = [one for one in checks if one.metric == self.request.GET.get("judge")]
         check = next(iter(chosen + checks), None)
-        seat = next((s for s in seats_of(campaign.spec) if check and s.metric == check.judge), None)
+        entry = next(
+            (s for s in judge_entries(campaign.spec) if check and s.metric == check.judge), None
+        )
         trial = trials.last_trial(campaign)
-        trial = trial if trial and seat and trial.arguments["judge"] == seat.metric else None
+        trial = trial if trial and entry and trial.arguments["judge"] == entry.metric else None
         wanted, asking = people_wanted(campaign), latest_job(f"people:{campaign.pk}")
-        by_name = {one.name: one for one in standings(campaign)}
+        by_name = {one.name: one for one in metric_statuses(campaign)}
         return super().get_context_data(
-            runs=[(one, by_name[one.seat.metric]) for one in spending_of(campaign)],
+            runs=[(one, by_name[one.entry.metric]) for one in spending_of(campaign)],
             working=working,
             checks=checks,
             check=check,
-            seat=seat,
+            entry=entry,
             trial=trial,
-            trial_form=self._trial_form(seat, trial),
+            trial_form=self._trial_form(entry, trial),
             wanted=wanted,
             people_form=PeopleForm(initial={"items": wanted and wanted.items}),
             asking=asking if wanted else None,
@@ -101,9 +103,9 @@ class JudgePage(CampaignPage):
             **kwargs,
         )
 
-    def _trial_form(self, seat: Seat | None, trial: Job | None) -> TrialForm:
+    def _trial_form(self, entry: JudgeEntry | None, trial: Job | None) -> TrialForm:
         """As it was last tried, so that the next trial can go on from there."""
-        stored = seat.settings if seat else {}
+        stored = entry.settings if entry else {}
         return TrialForm(initial=trial.arguments["form"] if trial else stored)
 
     def post(self, request: HttpRequest, slug: str) -> HttpResponse:
@@ -118,10 +120,10 @@ class JudgePage(CampaignPage):
         if "retry" in given:
             services.retry_scores(self.campaign)
         elif "remove" in given:
-            key = trials.seat_named(self.campaign, given["remove"]).key
+            key = trials.entry_named(self.campaign, given["remove"]).key
             change_settings(self.campaign, {key: None}, self.user)
         elif name := given.get("kept"):
-            is_first = not seats_of(self.campaign.spec)
+            is_first = not judge_entries(self.campaign.spec)
             change_settings(self.campaign, {"judge": name} if is_first else _added(name), self.user)
         return self.back()
 

@@ -9,7 +9,7 @@ from annotations.analysis.judges.library import kept_judges
 from annotations.analysis.reports import stored_report
 from annotations.analysis.scoring import services
 from annotations.analysis.scoring.models import ScoreColumn
-from annotations.analysis.scoring.selectors import standings
+from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.studio import downloads, scores
 from annotations.studio.forms.metrics import JudgeForm, MetricsForm, ScoresForm
 from annotations.studio.views.base import CampaignPage
@@ -21,11 +21,11 @@ class MetricsPage(CampaignPage):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         campaign = self.campaign
-        found = list(standings(campaign))
+        found = list(metric_statuses(campaign))
         running = services.running_jobs(campaign)
         stored, is_current = stored_report(campaign)
         return super().get_context_data(
-            standings=found,
+            statuses=found,
             working=running.exists(),
             can_retry=any(one.messages and one.kind != "upload" for one in found),
             advice=self._advice(stored.data) if stored else [],

@@ -12,7 +12,7 @@ from annotations.collection.models import Annotator
 from annotations.crowd.privacy import erase_identity
 from annotations.quality.config import quality_of
 from annotations.quality.entry import entry_of
-from annotations.quality.verdicts import Standing, exclude_failing, readmit, standings
+from annotations.quality.verdicts import RaterQuality, exclude_failing, rater_qualities, readmit
 from annotations.studio.views.base import CampaignPage
 from evalhub.errors import InputError
 from evalhub.report.phrases import translated
@@ -23,7 +23,7 @@ class Raters(CampaignPage):
     tab = "quality"
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        raters, job = standings(self.campaign)
+        raters, job = rater_qualities(self.campaign)
         verdicts = [one.passed for one in raters]
         return super().get_context_data(
             raters=raters,
@@ -55,9 +55,9 @@ class Rater(CampaignPage):
         from evalhub.report.layout.cards import card_facts
 
         annotator = self.annotator()
-        raters, job = standings(self.campaign)
+        raters, job = rater_qualities(self.campaign)
         rater = next(
-            (one for one in raters if one.annotator == annotator), Standing(annotator, None)
+            (one for one in raters if one.annotator == annotator), RaterQuality(annotator, None)
         )
         entry, questions = entry_of(annotator), quality_of(self.campaign).background
         answers = entry.background or {}

@@ -13,7 +13,7 @@ from annotations.studio.views.base import CampaignPage, ResearcherPage
 def report_status(page: CampaignPage) -> HttpResponse:
     """An open page asks whether the report `shown` is behind; the sweep decides when to compute."""
     shown = page.request.GET["shown"]
-    stored, is_current = reports.report_standing(page.campaign.pk)
+    stored, is_current = reports.report_status(page.campaign.pk)
     status = {
         "stale": not is_current,
         "shown": shown,

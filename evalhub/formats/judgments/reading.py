@@ -20,7 +20,6 @@ from evalhub.formats.judgment_mapping import (
     is_same_name,
 )
 from evalhub.formats.judgments.applying import GROUP, apply_mapping
-from evalhub.formats.judgments.companions import Companions, scores_of_pair
 from evalhub.formats.judgments.criteria import settle_criteria
 from evalhub.formats.judgments.judge_scores import is_named
 from evalhub.formats.judgments.levels import LABEL_LEVELS
@@ -29,6 +28,7 @@ from evalhub.formats.judgments.proposal import propose
 from evalhub.formats.judgments.released import studies_of_release
 from evalhub.formats.judgments.reshape import spelt
 from evalhub.formats.judgments.sheet import Sheet, joined, listed, per_value
+from evalhub.formats.judgments.side_files import SideFiles, scores_of_pair
 from evalhub.formats.judgments.sources import Sources
 from evalhub.formats.judgments.studies import build_study, check_ids
 from evalhub.formats.judgments.tools import OWN, own
@@ -153,14 +153,14 @@ def interpret(
     is_adjusted = isinstance(scores, pd.DataFrame) or bool(stated.to_dict() or scores or truth)
     if studies := studies_of_release(source, method, is_adjusted):
         return Reading(stated, Sample([], [], [], []), Findings(), studies)
-    companions, found = Companions.of(scores, truth, control_variate or ""), Findings()
-    sources = Sources(stated, companions, found, progress)
+    side_files, found = SideFiles.of(scores, truth, control_variate or ""), Findings()
+    sources = Sources(stated, side_files, found, progress)
     tables = sources.read(source)
     reading = Reading(sources.stated, _sample(tables[0].sheet, sources.sheets), found)
     try:
         rows = _rows(tables, sources, reading, is_whole=bool(given.answer_columns))
         if rows is not None:
-            reading.studies = _studies(rows, reading.mapping, found, companions, method)
+            reading.studies = _studies(rows, reading.mapping, found, side_files, method)
     except InputError as error:
         reading.error = error
     found.doubts = list({one.message: one for one in reversed(found.doubts)}.values())[::-1]
@@ -252,22 +252,22 @@ def _studies(
     rows: pd.DataFrame,
     mapping: JudgmentMapping,
     found: Findings,
-    companions: Companions,
+    side_files: SideFiles,
     method: str,
 ) -> dict[str, Study]:
     found.layout = found.layout or phrase("a table with a row for each judgment")
-    companions.add_to(rows, mapping, found)
+    side_files.add_to(rows, mapping, found)
     if not found.design:
         check_ids(rows)
     design = replace(settle_criteria(rows, mapping, found), method=method)
-    if companions.control_variate:
-        options = {**design.options, "control_variate": companions.control_variate}
+    if side_files.control_variate:
+        options = {**design.options, "control_variate": side_files.control_variate}
         design = replace(design, options=options)
     studies = {}
     for name, group in _groups(rows):
-        scores = scores_of_pair(companions.scores, group["pair"].iloc[0] if "pair" in group else "")
+        scores = scores_of_pair(side_files.scores, group["pair"].iloc[0] if "pair" in group else "")
         studies[name] = build_study(group, design, scores, mapping, not found.design)
-    _check_control_variate(companions.control_variate, studies)
+    _check_control_variate(side_files.control_variate, studies)
     return studies
 
 

@@ -16,10 +16,10 @@ from evalhub.errors import InputError, Setting
 from evalhub.formats.cells import as_number, as_text
 from evalhub.formats.json_rows import COLUMNS
 from evalhub.formats.judgment_mapping import JudgmentMapping
-from evalhub.formats.judgments.companions import Companions
 from evalhub.formats.judgments.parsed import Decoded, Findings, no_judgments
 from evalhub.formats.judgments.reshape import FILE, SHEET
 from evalhub.formats.judgments.sheet import Sheet, listed, numbers, per_value
+from evalhub.formats.judgments.side_files import SideFiles
 from evalhub.formats.judgments.tools import appraise_xml, decode_sheet, decode_table
 from evalhub.formats.names import columns_named, is_usual_name, plain_name
 from evalhub.formats.table import Table, read_tables, table_of
@@ -28,11 +28,11 @@ from evalhub.formats.text import FilePath, suffix_of
 
 class Sources:
     def __init__(
-        self, stated: JudgmentMapping, companions: Companions, found: Findings, progress: Progress
+        self, stated: JudgmentMapping, side_files: SideFiles, found: Findings, progress: Progress
     ) -> None:
         self.stated = stated
         """With `rows`, once that has been found."""
-        self.companions = companions
+        self.side_files = side_files
         self.found = found
         self.progress = progress
         self.sheets: list[str] = []
@@ -44,7 +44,7 @@ class Sources:
         given: list[Any] = [source] if isinstance(source, str | PathLike) else list(source)
         if given and not all(isinstance(path, str | PathLike) for path in given):
             return [self._decoded(table_of(given))]
-        paths = [path for path in dict.fromkeys(given) if not self.companions.take_file(path)]
+        paths = [path for path in dict.fromkeys(given) if not self.side_files.take_file(path)]
         parts = {str(path): own for path in paths if (own := list(self._of_file(path)))}
         if not parts:
             raise no_judgments(str(given[0]) if given else None)
@@ -58,7 +58,7 @@ class Sources:
             return
         tables = read_tables(path, rows=self.stated.rows, sheets=self.stated.sheets)
         for table in tables if self.stated.sheets else self._likeliest_sheets(path, tables):
-            if not self.companions.take_table(table):
+            if not self.side_files.take_table(table):
                 decoded = self._decoded(table)
                 self.found.warnings += table.notes
                 self.sheets = self.sheets or sorted(

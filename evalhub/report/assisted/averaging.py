@@ -19,12 +19,14 @@ def mean_answers(judges: Sequence[Answers], criterion: Criterion) -> list[dict[s
     """
     if not all(judges):
         return []
-    rows = pd.concat(pd.DataFrame(list(own)).assign(seat=n) for n, own in enumerate(judges))
-    rows = rows[rows.groupby("screen")["seat"].transform("nunique") == len(judges)]
+    rows = pd.concat(pd.DataFrame(list(own)).assign(judge_number=n) for n, own in enumerate(judges))
+    rows = rows[rows.groupby("screen")["judge_number"].transform("nunique") == len(judges)]
     if criterion.level == "rank":
-        rows = rows.assign(task=joint_codes(rows, "seat", "task"))
+        rows = rows.assign(task=joint_codes(rows, "judge_number", "task"))
     elif criterion.level in LABEL_LEVELS:
-        votes = rows.assign(votes=rows.groupby([*_SUBJECT, "value"])["seat"].transform("size"))
+        votes = rows.assign(
+            votes=rows.groupby([*_SUBJECT, "value"])["judge_number"].transform("size")
+        )
         rows = votes.sort_values("votes", ascending=False, kind="stable").drop_duplicates(_SUBJECT)
     else:
         means = rows.astype({"value": float}).groupby(_SUBJECT)["value"].transform("mean")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evalhub.core.i18n import _, ngettext
-from evalhub.core.leaderboard import AgainstField, Leaderboard, Standing
+from evalhub.core.leaderboard import AgainstField, Leaderboard, RankedSystem
 from evalhub.metrics.variants import name_by_signature
 from evalhub.report.blocks import Block, Cell, Interval, IntervalChart, Paragraph, Section, Table
 from evalhub.report.layout.words import isolated, series
@@ -26,7 +26,7 @@ def heading(board: Leaderboard) -> str:
     return metric_of(board) + ("" if board["higher_is_better"] else " ↓")
 
 
-def ranks(system: Standing) -> str:
+def ranks(system: RankedSystem) -> str:
     best, worst = system["rank_range"]
     return str(best) if best == worst else f"{best}–{worst}"
 
@@ -98,7 +98,7 @@ def chart(board: Leaderboard) -> IntervalChart:
     return IntervalChart(heading(board), rows)
 
 
-def cluster_starts(systems: Sequence[Standing]) -> list[int]:
+def cluster_starts(systems: Sequence[RankedSystem]) -> list[int]:
     return [n for n in range(1, len(systems)) if systems[n]["cluster"] != systems[n - 1]["cluster"]]
 
 

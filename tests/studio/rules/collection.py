@@ -1,5 +1,5 @@
 from annotations.campaigns.media import media_path
-from annotations.campaigns.services import touch
+from annotations.campaigns.services import mark_changed
 
 RULES = {
     "health": {"GET": "anyone"},
@@ -27,7 +27,7 @@ def arguments(world):
     item = world.task.unit.item
     item.media = [{"kind": "image", "location": picture.name}]
     item.save()
-    touch(world.campaign, texts_version="with a picture")
+    mark_changed(world.campaign, texts_version="with a picture")
     return {
         "token": world.annotator.token,
         "code": world.campaign.join_code,

@@ -49,7 +49,7 @@ _WRITE = ", ".join(f"{column} = %s" for column in _COUNTERS)
 
 
 @dataclass
-class Seat:
+class LoadedAnnotator:
     id: int
     name: str
     campaign: Campaign
@@ -64,7 +64,7 @@ class Seat:
     def __post_init__(self) -> None:
         self.extensions = extensions_of(self.campaign)
 
-    def annotator(self) -> Annotator:
+    def as_model(self) -> Annotator:
         annotator = Annotator.objects.get(pk=self.id)
         annotator.campaign = self.campaign
         return annotator
@@ -120,7 +120,7 @@ def _queue(annotator_id: int, lease: int, texts_version: str) -> dict[str, Loade
     return {task.public_id: task for task in tasks}
 
 
-def seat_of(token: str) -> Seat | None:
+def load_annotator(token: str) -> LoadedAnnotator | None:
     rows = select(
         f"SELECT a.id, a.name, c.id, c.version, {_POOL}, {_READ} FROM collection_annotator a "
         f"JOIN campaigns_campaign c ON c.id = a.campaign_id "
@@ -132,4 +132,6 @@ def seat_of(token: str) -> Seat | None:
     annotator_id, name, campaign_id, version, *rest = rows[0]
     pool, (stopped, excluded, *counters) = PoolSize(*rest[:2]), rest[2:]
     campaign = cached_campaign(campaign_id, version)
-    return Seat(annotator_id, name, campaign, stopped, excluded, Counters(*counters), pool)
+    return LoadedAnnotator(
+        annotator_id, name, campaign, stopped, excluded, Counters(*counters), pool
+    )

@@ -22,7 +22,7 @@ from evalhub.formats.text import FilePath, read_lines, suffix_of
 
 
 @dataclass
-class Companions:
+class SideFiles:
     known: list[tuple[str, pd.DataFrame]] = field(default_factory=list)
     domains: dict[str, str] = field(default_factory=dict)
     scores: list[Score] = field(default_factory=list)
@@ -33,14 +33,14 @@ class Companions:
     control_variate: str = ""
 
     @classmethod
-    def of(cls, scores: Any, truth: FilePath | None, control_variate: str = "") -> "Companions":
-        companions = cls(score_tables=score_tables(scores), control_variate=control_variate)
+    def of(cls, scores: Any, truth: FilePath | None, control_variate: str = "") -> "SideFiles":
+        side_files = cls(score_tables=score_tables(scores), control_variate=control_variate)
         if truth:
-            companions.add_truth(truth)
-        return companions
+            side_files.add_truth(truth)
+        return side_files
 
     def take_file(self, path: FilePath) -> bool:
-        """Keep a file of lines if its name shows that it is a companion."""
+        """Keep a file of lines if its name shows that it holds no judgments."""
         if suffix_of(path) == ".docs":
             lines = (line.split("\t") for line in read_lines(path))
             self.domains |= {cells[1].strip(): cells[0].strip() for cells in lines if cells[1:]}
