@@ -70,7 +70,9 @@ def answers(number, texts):
     ]
     given = {"errors": spans, "score": rng.randrange(101)}
     if number % 10 == 0:
-        given["comment"] = texts.line(number // 10, 10) + " needle 否定词" * (number % 5000 == 0)
+        given["comment"] = texts.line(number // 10, 10)
+    if number % 5000 == 0:
+        given["comment"] += " needle 否定词"
     return {"a": given}
 
 

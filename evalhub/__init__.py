@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
+from evalhub.core.version import __version__
+
 if TYPE_CHECKING:
     from evalhub.client import Client
     from evalhub.report.analysis import analyze
 
-__version__ = "0.2.0"
 __all__ = ["Client", "__version__", "analyze"]
 
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import cast
 
-from evalhub import __version__
 from evalhub.commands.flags import worded
+from evalhub.core.version import __version__
 from evalhub.errors import InputError
 
 # Each module has `add_arguments(parser)` and `run(args)`, which may return an exit code.

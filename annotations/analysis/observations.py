@@ -18,9 +18,9 @@ from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Annotator, Chat, Judgment, Task
 from annotations.collection.tasks import own_screen, place_in_columns, screen_of
 from annotations.database import batches, writing
-from evalhub import __version__
 from evalhub.core.items import Screen
 from evalhub.core.progress import Progress, no_progress
+from evalhub.core.version import __version__
 from evalhub.protocols import Measurement
 from evalhub.protocols.documents import column_of
 

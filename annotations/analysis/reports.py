@@ -15,8 +15,8 @@ from annotations.campaigns.selectors import imported_campaigns
 from annotations.database import writing
 from annotations.jobs.models import Job
 from annotations.jobs.services import enqueue, latest_job
-from evalhub import __version__
 from evalhub.core.progress import Progress, no_progress
+from evalhub.core.version import __version__
 
 # During collection a report may take about this share of one worker's time.
 SHARE_OF_TIME = 0.1

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign
-from annotations.collection import lease, slots, stages
+from annotations.collection import resuming, slots, stages
 from annotations.collection.extensions import EXTENSIONS
 from annotations.collection.loaded_annotator import LoadedAnnotator
 from annotations.collection.models import Chat, Flag, Judgment, Task, Unit
@@ -84,7 +84,7 @@ def store(
     annotator.lock()
     is_late = annotator.lapsed_for_good
     if annotator.lapsed and not annotator.dismissed:
-        lease.resume(annotator)
+        resuming.resume(annotator)
         annotator.save()
     rows = select(
         "SELECT t.state, t.revision, s.id, a.instructions_version FROM collection_task t "
@@ -183,7 +183,7 @@ def statements_in_use() -> str:
 def keep_lease(annotator: LoadedAnnotator) -> None:
     """Note that someone is at work on their task. The caller holds the annotator's lock."""
     if annotator.lapsed and not annotator.dismissed:
-        lease.resume(annotator)
+        resuming.resume(annotator)
     if not annotator.dismissed:
         annotator.renew_lease()
     annotator.save()

@@ -5,7 +5,7 @@ class CollectionConfig(AppConfig):
     name = "annotations.collection"
 
     def ready(self) -> None:
-        from annotations.collection.documents.extension import Documents
+        from annotations.collection.assignments.extension import Documents
         from annotations.collection.extensions import register
 
         register(Documents())

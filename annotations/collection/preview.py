@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Min, QuerySet
 
 from annotations.campaigns.models import Campaign, Output
-from annotations.collection.documents.layout import outputs_in
+from annotations.collection.document_layout import outputs_in
 from annotations.collection.documents.presenting import Place, document_of
 from annotations.collection.models import Unit
 from annotations.collection.tasks import place_in_columns, screen_of

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from django.conf import settings
 
 from annotations.campaigns.models import Campaign
-from annotations.collection.documents.layout import PARTS
+from annotations.collection.document_layout import PARTS
 from annotations.database import select
 
 

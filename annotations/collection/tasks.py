@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from typing import Any, TypedDict
 
 from annotations.campaigns.models import Output
-from annotations.collection.documents.layout import Layout, keys_of
+from annotations.collection.document_layout import Layout, keys_of
 from annotations.collection.models import Unit
 from annotations.database import marks, select
 from evalhub.core.items import Screen, ShownOutput

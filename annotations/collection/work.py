@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign
-from annotations.collection import lease, stages
+from annotations.collection import lease, resuming, stages
 from annotations.collection.answers import statements_in_use, with_transcript
 from annotations.collection.documents.leasing import assigned_work_left
 from annotations.collection.documents.presenting import (
@@ -74,7 +74,9 @@ def _with_document(annotator: LoadedAnnotator, first: Queued) -> dict[str, Any]:
     if any(task.unwanted for task in shown):
         with writing():
             annotator.lock()
-            lease.discard(annotator, [task.id for task in on_screen(annotator.id) if task.unwanted])
+            resuming.discard(
+                annotator, [task.id for task in on_screen(annotator.id) if task.unwanted]
+            )
             annotator.save()
         return next_work(annotator)
     ids = [task.id for task in shown]
@@ -186,9 +188,9 @@ def _refill(annotator: LoadedAnnotator) -> Queued | None:
         if annotator.dismissed:
             return None
         if annotator.lapsed:
-            lease.resume(annotator)
+            resuming.resume(annotator)
         while annotator.counters.held and (task := _first_in_queue(annotator)) and task.unwanted:
-            lease.discard(annotator, [task.id])
+            resuming.discard(annotator, [task.id])
             annotator.counters.shown_at = time.time()
         if not annotator.counters.held and annotator.campaign.state == State.OPEN:
             annotator.save()

@@ -255,7 +255,8 @@ def export_sheet(
     if panel_ids:
         require_right_to_panel_ids(campaign, user)
     background = [question.name for question in quality_of(campaign).background]
-    columns = ["rater", *["panel_id"] * panel_ids, "status", "excluded", "tasks", "active_minutes"]
+    columns = ["rater", "panel_id"] if panel_ids else ["rater"]
+    columns += ["status", "excluded", "tasks", "active_minutes"]
     columns += ["reward", "bonus", "total", "bonus_paid", "currency", "per_hour", "consented_at"]
     columns += ["reward_paid", "paid", "due", "reward_due", "bonus_due"]
     columns += [f"background:{name}" for name in background]
@@ -280,5 +281,5 @@ def export_sheet(
             **{f"background:{name}": answers.get(name) for name in background},
         }
         rows.append({column: row[column] for column in columns})
-    log(campaign, user, gettext_noop("Exported the payment sheet"), "panel_id" * panel_ids)
+    log(campaign, user, gettext_noop("Exported the payment sheet"), "panel_id" if panel_ids else "")
     return columns, rows

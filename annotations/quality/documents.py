@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from random import Random
 
 from annotations.campaigns.models import Campaign, Item, Output
-from annotations.collection.documents.layout import PARTS, Layout, outputs_in
+from annotations.collection.document_layout import PARTS, Layout, outputs_in
 from annotations.collection.documents.leasing import new_screen_id
 from annotations.collection.models import Annotator, Task, Unit
 from annotations.collection.tasks import KINDS_WITH_FEEDBACK, Control, Planned

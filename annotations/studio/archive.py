@@ -22,8 +22,8 @@ from django.db.models import Model
 
 from annotations.crowd.accounts import reseal_keys
 from annotations.database import batches, execute, marks
-from evalhub import __version__
 from evalhub.core.progress import Progress
+from evalhub.core.version import __version__
 from evalhub.errors import InputError
 
 FORMAT = 1

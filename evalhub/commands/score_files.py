@@ -109,7 +109,8 @@ def _of_tables(files: StudyFiles, args: argparse.Namespace, is_a_test: bool) -> 
             _check_all_answered(gathering.join)
         for item in items:
             # As among files of lines, an empty reference is a reference.
-            item.references = item.references or [""] * bool(args.reference)
+            if args.reference and not item.references:
+                item.references = [""]
             yield from (segment_of(item, output) for output in item.outputs)
 
 

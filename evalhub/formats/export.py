@@ -45,7 +45,7 @@ def write_table(
         return parquet(rows, columns)
     if format == "jsonl":
         return _chunks(_json_line(row, columns) for row in rows)
-    header = "\ufeff" * mark + _csv_line(columns)
+    header = ("\ufeff" if mark else "") + _csv_line(columns)
     return _chunks(chain([header], (_csv_line(map(row.get, columns)) for row in rows)))
 
 

@@ -17,10 +17,10 @@ from typing import Any, get_args, get_origin, get_type_hints
 import numpy as np
 import pandas as pd
 
-from evalhub import __version__
 from evalhub.core.i18n import _
 from evalhub.core.phrases import Phrase, phrase
 from evalhub.core.study import Study
+from evalhub.core.version import __version__
 from evalhub.errors import InputError
 from evalhub.formats import limits
 from evalhub.formats.workbook import check_zip

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, ClassVar, Literal
 
-from evalhub import __version__
 from evalhub.core.i18n import gettext_noop
+from evalhub.core.version import __version__
 from evalhub.metrics.text import base_language
 
 Statistics = Any

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from evalhub import __version__
 from evalhub.core.i18n import _, gettext_noop
 from evalhub.core.progress import Progress, no_progress
+from evalhub.core.version import __version__
 from evalhub.errors import InputError, Setting
 from evalhub.metrics.contract import FittedMetric, Metric, Segment, Statistics
 

@@ -10,8 +10,8 @@ from typing import Any
 import httpx
 from socksio import SOCKSError
 
-from evalhub import __version__
 from evalhub.core.i18n import _
+from evalhub.core.version import __version__
 
 MAX_BYTES = 2_000_000
 _FIRST_PAUSE_SECONDS = 0.5

@@ -6,12 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from evalhub.core.i18n import _
 from evalhub.core.paths import EXAMPLES
 from evalhub.errors import InputError
+from evalhub.protocols.preset_files import preset_definition, preset_names
 from evalhub.protocols.problems import explain
 from evalhub.protocols.protocol import FAMILIES, Protocol
 
@@ -34,8 +34,6 @@ DOCUMENT_PRESETS = (SPANS_PRESET, "mqm", "da_sqm", DEFAULT_PRESET, "post_edit", 
 """Those for which a form offers to show a document on one screen."""
 DEMO_PRESETS = (DEFAULT_PRESET, "rating", "ranking", "post_edit", "ssa", "pairwise", "agent_trace")
 """Those whose examples the demo opens."""
-
-_PRESETS = Path(__file__).parent / "presets"
 
 # Shorthands that set one field on every question of a type.
 _QUESTION_SETTINGS = {
@@ -65,10 +63,6 @@ OVERRIDES = (
 """The keys of a campaign file that change its protocol."""
 
 
-def preset_names() -> list[str]:
-    return sorted(path.stem for path in _PRESETS.glob("*.yaml"))
-
-
 def presets() -> list[Protocol]:
     """Every preset, family by family."""
     families = list(FAMILIES)
@@ -87,8 +81,7 @@ def _preset(name: str) -> Protocol:
             _("There is no protocol %(name)s. Choose one of these: %(names)s.")
             % {"name": name, "names": ", ".join(get_close_matches(name, names) or names)}
         )
-    text = (_PRESETS / f"{name}.yaml").read_text(encoding="utf-8")
-    return Protocol.model_validate({"name": name, **yaml.safe_load(text)})
+    return Protocol.model_validate(preset_definition(name))
 
 
 def load_protocol(name: str | Mapping[str, Any], **overrides: Any) -> Protocol:

@@ -9,7 +9,7 @@ from evalhub.core.i18n import _
 from evalhub.protocols.catalogue import presets
 from evalhub.protocols.former_wording import FORMER_INSTRUCTIONS
 from evalhub.protocols.protocol import Protocol
-from evalhub.protocols.questions import Choice, Question
+from evalhub.protocols.questions import Choice
 
 _SHOWN = {
     *("title", "description", "when", "instructions", "source_label", "output_label"),
@@ -18,23 +18,14 @@ _SHOWN = {
 }
 
 
-def is_our_wording(owner: Protocol | Question, field: str) -> bool:
-    """Whether a field is its default, or as a preset has it in the same place.
-
-    A list counts as a whole, so that a researcher's labels are never translated in part.
-    """
-    value = getattr(owner, field)
-    return value == type(owner).model_fields[field].default or any(
-        value == getattr(ours, field) for ours in _namesakes().get((type(owner), owner.name), ())
-    )
-
-
 def protocol_wording(protocol: Protocol, field: str) -> str:
     """A text of a protocol, in the reader's language if it is ours."""
     text = getattr(protocol, field)
     if _(text) == text:
         return text
-    return _(text) if text in FORMER_INSTRUCTIONS or is_our_wording(protocol, field) else text
+    ours = [getattr(one, field) for one in presets() if one.name == protocol.name]
+    default = Protocol.model_fields[field].default
+    return _(text) if text in (default, *ours, *FORMER_INSTRUCTIONS) else text
 
 
 def criterion_label(criterion: Criterion) -> str:
@@ -58,16 +49,6 @@ def worded_labels(criterion: str, wording: dict[str, str]) -> dict[str, str]:
     """In the reader's language if they are ours."""
     is_ours = any(label_wording(preset).get(criterion) == wording for preset in presets())
     return {value: _(text) if is_ours else text for value, text in wording.items()}
-
-
-@cache
-def _namesakes() -> dict[tuple[type, str], list[Protocol | Question]]:
-    found: dict[tuple[type, str], list[Protocol | Question]] = {}
-    for preset in presets():
-        owners: list[Protocol | Question] = [preset, *preset.questions]
-        for owner in owners:
-            found.setdefault((type(owner), owner.name), []).append(owner)
-    return found
 
 
 @cache

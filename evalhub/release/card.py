@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from evalhub import __version__
 from evalhub.core.i18n import use_language
+from evalhub.core.version import __version__
 from evalhub.formats.typed_tables import Shape
 from evalhub.release.background import SMALLEST_GROUP
 from evalhub.release.datasheet.sheet import markdown_text

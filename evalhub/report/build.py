@@ -4,12 +4,12 @@ from itertools import count
 
 import pandas as pd
 
-from evalhub import __version__
 from evalhub.core.criteria import Criterion
 from evalhub.core.i18n import _
 from evalhub.core.kinds import Kind
 from evalhub.core.progress import Progress, no_progress
 from evalhub.core.study import Study
+from evalhub.core.version import __version__
 from evalhub.report import agreement, diagnosis, gold, ranking
 from evalhub.report.adaptive import add_adaptive_inference
 from evalhub.report.answers import add_answers

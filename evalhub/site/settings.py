@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
-from evalhub import __version__
 from evalhub.core import i18n, paths
+from evalhub.core.version import __version__
 from evalhub.site.home import home_folder, keep_database_private, private_folder, secret_key
 
 

@@ -164,4 +164,6 @@ def overlap_warnings(scores: Scores, names: NDArray[np.object_]) -> list[str]:
 def _apart(systems: Codes, levels: Codes, names: NDArray[np.object_]) -> str:
     apart = np.argwhere(np.triu(in_common(systems, levels) == 0))
     pairs = [f"{names[a]} / {names[b]}" for a, b in apart[:_PAIRS_NAMED]]
-    return ", ".join(pairs + ["…"] * (len(apart) > _PAIRS_NAMED))
+    if len(apart) > _PAIRS_NAMED:
+        pairs.append("…")
+    return ", ".join(pairs)

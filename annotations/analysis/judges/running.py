@@ -12,8 +12,8 @@ from annotations.analysis.scoring.models import ScoreColumn
 from annotations.analysis.scoring.store import SLICE_SECONDS, metric_basis, save_column
 from annotations.campaigns.models import Campaign
 from annotations.database import writing
-from evalhub import __version__
 from evalhub.core.progress import Progress
+from evalhub.core.version import __version__
 from evalhub.metrics.scoring import digest
 from evalhub.outbound.judge import Judge
 from evalhub.outbound.judge_settings import JudgeEntry, judge_entries

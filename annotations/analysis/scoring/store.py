@@ -9,7 +9,7 @@ from annotations.analysis.scoring.models import Measured, ScoreColumn
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import mark_changed
 from annotations.database import batches, writing, writing_in_bulk
-from evalhub import __version__
+from evalhub.core.version import __version__
 from evalhub.metrics.scoring import digest
 
 SLICE_SECONDS = 5

@@ -8,9 +8,9 @@ from django.db.models import Count, Q
 from django.db.models.functions import Length
 
 from annotations.campaigns.models import Campaign
-from annotations.collection.documents.layout import lineup_of
+from annotations.collection.digests import digest_of
+from annotations.collection.document_layout import lineup_of
 from annotations.collection.models import Annotator, Task, Unit
-from annotations.collection.setup.drafts import digest_of
 from evalhub.core.kinds import Kind
 
 PieceKey = tuple[int, int]

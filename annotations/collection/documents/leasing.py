@@ -9,7 +9,7 @@ from django.utils.crypto import salted_hmac
 
 from annotations.collection import choosing
 from annotations.collection.choosing import Run
-from annotations.collection.documents.layout import PARTS, Layout, lineup_of, outputs_in
+from annotations.collection.document_layout import PARTS, Layout, lineup_of, outputs_in
 from annotations.collection.loaded_annotator import LoadedAnnotator
 from annotations.collection.searching import Block, OpenSlot, Taker
 from annotations.collection.tasks import Planned

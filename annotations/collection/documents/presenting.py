@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from annotations.campaigns.models import Campaign
-from annotations.collection.documents.layout import PARTS, Layout
+from annotations.collection.document_layout import PARTS, Layout
 from annotations.database import select
 
 CONTEXT_SEGMENTS = 100

@@ -1,13 +1,12 @@
 """An item as it is to be stored: identical outputs merged, and everything named by digest."""
 
-import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from annotations.campaigns.media import media_name
+from annotations.collection.digests import digest_of
 from evalhub.core.conversations import conversation_of
 from evalhub.core.items import ItemRecord, Media, OutputRecord, Turn
 from evalhub.protocols import Protocol
@@ -105,10 +104,6 @@ def draft_of(record: ItemRecord, protocol: Protocol) -> ItemDraft:
     digest = digest_of(record.source, reference, context, media, record.material, [*first_stage])
     asks_claims = "claims" in protocol.material_used
     return ItemDraft(record.key, digest, fields, outputs, first_stage, files, asks_claims)
-
-
-def digest_of(*parts: Any) -> str:
-    return hashlib.blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=16).hexdigest()
 
 
 def _named(media: list[Media], files: dict[str, Path]) -> list[Media]:

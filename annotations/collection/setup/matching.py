@@ -9,11 +9,11 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign, Item
-from annotations.collection.documents.planning import document_changes, whole_documents
 from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Unit
 from annotations.collection.reservations import reservation_of
 from annotations.collection.setup.changes import ItemChange, change_of, count_change
+from annotations.collection.setup.documents import document_changes, whole_documents
 from annotations.collection.setup.drafts import draft_of
 from annotations.collection.setup.human_part import ReadItem
 from annotations.collection.setup.writer import block_of, write_changes

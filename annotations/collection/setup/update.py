@@ -22,9 +22,9 @@ from annotations.campaigns.wordings import keep_wording
 from annotations.collection import slots
 from annotations.collection.annotators import invite
 from annotations.collection.assignments.from_file import keep_shares_even, unassigned_warnings
+from annotations.collection.digests import digest_of
 from annotations.collection.extensions import EXTENSIONS, read_other_files
 from annotations.collection.setup.checks import check_contents, record_contents
-from annotations.collection.setup.drafts import digest_of
 from annotations.collection.setup.edits import (
     TextsMerge,
     edits_of,

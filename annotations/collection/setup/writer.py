@@ -10,7 +10,7 @@ from django.db import connection
 from annotations.campaigns.media import store_media
 from annotations.campaigns.models import Campaign, Item, Output
 from annotations.collection import slots
-from annotations.collection.documents.layout import Cell, Layout
+from annotations.collection.document_layout import Cell, Layout
 from annotations.collection.giving_way import are_at_work
 from annotations.collection.models import Task, Unit
 from annotations.collection.reservations import reservation_of

@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 from evalhub.formats.items.files import StudyFiles
 from evalhub.formats.items.known_files import LOG_READERS
-from evalhub.formats.items.logs.systems import model_of, task_of
+from evalhub.formats.items.log_systems import model_of, task_of
 from evalhub.formats.items.mapped_table import MappedTable
 from evalhub.formats.items.markdown_use import uses_markdown
 from evalhub.formats.items.messages import read_messages

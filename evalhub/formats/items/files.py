@@ -7,7 +7,7 @@ from pathlib import Path
 from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats.items.known_files import reader_of
-from evalhub.formats.items.logs.systems import name_by_logs
+from evalhub.formats.items.log_systems import name_by_logs
 from evalhub.formats.items.mapped_table import DataFile, MappedTable, Needs
 from evalhub.formats.items.names import named
 from evalhub.formats.items.prompt_doubts import doubt_named_prompt

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from statistics import NormalDist
 from typing import Annotated, Any, ClassVar, Literal, Protocol
 
@@ -14,6 +15,7 @@ from evalhub.core.items import ItemRecord, Screen, ShownOutput
 from evalhub.protocols.answers import InvalidValue, Measurement, clean_mapping
 from evalhub.protocols.material import Settings
 from evalhub.protocols.parts import Each, check_parts, part_columns, parts_of
+from evalhub.protocols.preset_files import preset_definition, preset_names
 
 GRADED_CONTROLS = frozenset({"repeat", "bad_reference", "reference", "gold", "attention"})
 LABEL_CONTROLS = frozenset({"repeat", "gold", "attention"})
@@ -137,13 +139,15 @@ class Question(Settings):
         }
 
     def worded(self, field: str, text: str) -> str:
-        """A text from one of its fields, in the reader's language unless a researcher wrote it."""
+        """A text from one of its fields, in the reader's language unless a researcher wrote it.
+
+        A list counts as a whole, so that a researcher's labels are never translated in part.
+        """
         if _(text) == text:
             return text
-        # The presets are made of questions, so they cannot be imported before these.
-        from evalhub.protocols.wording import is_our_wording
-
-        return _(text) if is_our_wording(self, field) else text
+        ours = [getattr(one, field) for one in _in_presets(type(self), self.type, self.name)]
+        default = type(self).model_fields[field].default
+        return _(text) if getattr(self, field) in (default, *ours) else text
 
     @property
     def criterion_name(self) -> str:
@@ -235,3 +239,12 @@ class PartQuestion(Question):
         if self.shares_parts or len(screen.outputs) < 2:
             return shown | {"each": self.each, "parts": listed(None)}
         return shown | {"each": self.each, "parts_of": {o.key: listed(o) for o in screen.outputs}}
+
+
+@lru_cache(maxsize=256)
+def _in_presets(model: type[Question], kind: str, name: str) -> list[Question]:
+    """The presets' questions of this type and name."""
+    stated = (one for preset in preset_names() for one in preset_definition(preset)["questions"])
+    return [
+        model.model_validate(one) for one in stated if (one["type"], one["name"]) == (kind, name)
+    ]

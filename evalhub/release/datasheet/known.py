@@ -5,8 +5,8 @@ from statistics import median
 
 from scipy import stats as scipy_stats
 
-from evalhub import __version__
 from evalhub.core.i18n import _
+from evalhub.core.version import __version__
 from evalhub.protocols.wording import protocol_wording
 from evalhub.release.background import MERGED
 from evalhub.release.parts import Setup

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from evalhub import __version__
 from evalhub.core.conversations import SIMULATED_USER
 from evalhub.core.i18n import _, ngettext
+from evalhub.core.version import __version__
 from evalhub.protocols import presets
 from evalhub.report.layout import adaptive, cards, metrics, protocols, reproduction, standings
 from evalhub.report.layout.procedure import conduct_sentences, in_a_sentence, task_sentences

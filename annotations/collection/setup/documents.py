@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Item
-from annotations.collection.documents.layout import PARTS, lineup_of
+from annotations.collection.digests import digest_of
+from annotations.collection.document_layout import PARTS, lineup_of
 from annotations.collection.models import Unit
 from annotations.collection.setup.changes import ItemChange, PlacedColumn, Placement, replacing
-from annotations.collection.setup.drafts import ItemDraft, digest_of
+from annotations.collection.setup.drafts import ItemDraft
 from evalhub.core.items import ItemRecord
 from evalhub.errors import InputError, Setting
 from evalhub.formats.items.documents import gather
