@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.analysis.models import Steering
-from annotations.analysis.reports import fingerprints
+from annotations.analysis.reports import fingerprints, is_due
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns
 from annotations.campaigns.services import mark_changed, set_state
@@ -86,22 +86,19 @@ def _fingerprints(*campaign_ids: int) -> dict[int, str]:
 
 @chore(every_seconds=0.5)
 def request_steering() -> None:
-    # The settings are JSON text, and this spares parsing those of every even campaign.
-    adaptive = imported_campaigns().filter(settings__regex=r'"goal": "(best|ranking)"')
+    adaptive = list(imported_campaigns().filter(is_adaptive=True).values_list("pk", flat=True))
+    if not adaptive:
+        return
     states = Steering.objects.only("fingerprint", "seconds", "computed_at").in_bulk()
-    for campaign_id, fingerprint in _fingerprints(*adaptive.values_list("pk", flat=True)).items():
-        last, key = states.get(campaign_id), f"steer:{campaign_id}"
-        if last and (last.fingerprint == fingerprint or not _has_rested(last)):
+    for campaign_id, fingerprint in _fingerprints(*adaptive).items():
+        if not is_due(states.get(campaign_id), fingerprint, SHARE_OF_TIME):
             continue
+        key = f"steer:{campaign_id}"
         before = latest_job(key)
         failed = before and before.state == Job.State.FAILED and before.heard_at
         if not failed or timezone.now() - failed > _AFTER_FAILURE:
             # On a thread of the worker, so that nobody runs out of tasks behind a long job.
             enqueue("analysis.steer", {"campaign_id": campaign_id}, key=key, in_this_process=True)
-
-
-def _has_rested(last: Steering) -> bool:
-    return (timezone.now() - last.computed_at).total_seconds() > last.seconds / SHARE_OF_TIME
 
 
 @job("analysis.steer")

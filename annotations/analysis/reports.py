@@ -8,7 +8,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from annotations.analysis.judges.calibrations import keep_calibrations
-from annotations.analysis.models import StoredReport
+from annotations.analysis.models import Steering, StoredReport
 from annotations.analysis.scoring.services import finish_scores
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns
@@ -101,13 +101,16 @@ def request_report(campaign_id: int, fingerprint: str = "") -> Job:
 def request_stale_reports() -> None:
     stored = {report.pk: report for report in StoredReport.objects.defer("data")}
     for campaign_id, fingerprint in fingerprints().items():
-        last = stored.get(campaign_id)
-        if last is None or (last.fingerprint != fingerprint and _has_rested(last)):
+        if is_due(stored.get(campaign_id), fingerprint, SHARE_OF_TIME):
             request_report(campaign_id, fingerprint)
 
 
-def _has_rested(report: StoredReport) -> bool:
-    return (timezone.now() - report.computed_at).total_seconds() > report.seconds / SHARE_OF_TIME
+def is_due(last: StoredReport | Steering | None, fingerprint: str, share_of_time: float) -> bool:
+    """Whether a result is stale, and computing it again now keeps within its share of the time."""
+    if last is None:
+        return True
+    age = (timezone.now() - last.computed_at).total_seconds()
+    return last.fingerprint != fingerprint and age * share_of_time > last.seconds
 
 
 def _compute(campaign_id: int, progress: Progress) -> dict[str, Any]:

@@ -15,6 +15,11 @@ def new_secret() -> str:
     return secrets.token_urlsafe(18)
 
 
+def derived_columns(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings that campaigns are searched by, as columns."""
+    return {"is_adaptive": bool(settings.get("goal"))}
+
+
 class Campaign(models.Model):
     class State(models.TextChoices):
         IMPORTING = "importing", _("Importing")
@@ -31,6 +36,9 @@ class Campaign(models.Model):
         max_length=40, default="", help_text="Shared by the language pairs of one study."
     )
     settings = JSONText(help_text="The campaign file.")
+    is_adaptive = models.BooleanField(
+        db_default=False, help_text="Whether the settings name a goal. Stored with them."
+    )
     protocol_settings = JSONText(
         help_text="The protocol as it was at launch, whatever becomes of its preset."
     )
@@ -55,6 +63,10 @@ class Campaign(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        vars(self).update(derived_columns(self.settings))
+        super().save(**options)
 
     @cached_property
     def spec(self) -> CampaignFile:

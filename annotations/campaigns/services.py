@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from annotations.campaigns.models import Campaign, LogEntry, new_secret
+from annotations.campaigns.models import Campaign, LogEntry, derived_columns, new_secret
 from annotations.database import writing
 from evalhub.errors import InputError
 
@@ -23,6 +23,8 @@ _ACTIONS = {
 def mark_changed(campaign: Campaign, **fields: Any) -> None:
     """Store fields, and make the report and every process's copy of the campaign stale."""
     fields |= {"version": new_secret(), "changed_at": timezone.now()}
+    if "settings" in fields:
+        fields |= derived_columns(fields["settings"])
     Campaign.objects.filter(pk=campaign.pk).update(**fields)
     for name, value in fields.items():
         setattr(campaign, name, value)

@@ -6,12 +6,15 @@ from itertools import cycle
 
 import pytest
 
+from annotations.accounts.services import first_owner
 from annotations.analysis.adaptive import request_steering, steer
 from annotations.analysis.models import Steering
 from annotations.analysis.reports import current_report
 from annotations.campaigns.models import Campaign
+from annotations.campaigns.services import mark_changed
 from annotations.collection.annotators import exclude
 from annotations.collection.models import Slot
+from annotations.collection.setup.create import clone_campaign
 from annotations.jobs.models import Job
 from evalhub.errors import InputError
 from tests.support.campaigns import counted, raters
@@ -73,6 +76,22 @@ def test_the_sweep_steers_only_adaptive_campaigns_that_have_changed(launch):
     Steering.objects.update(seconds=0)
     request_steering()
     assert [job.arguments for job in Job.objects.all()] == [{"campaign_id": fresh.pk}]
+
+
+def test_the_sweep_follows_a_goal_that_is_set_taken_away_or_cloned(launch):
+    campaign = launch()
+
+    def steered():
+        Job.objects.all().delete()
+        request_steering()
+        return {job.arguments["campaign_id"] for job in Job.objects.filter(kind="analysis.steer")}
+
+    assert steered() == set()
+    mark_changed(campaign, settings=campaign.settings | {"goal": "best"})
+    clone = clone_campaign(campaign, first_owner())
+    assert steered() == {campaign.pk, clone.pk}
+    mark_changed(campaign, settings=campaign.settings | {"goal": None})
+    assert steered() == {clone.pk}
 
 
 def test_the_budget_is_kept_and_a_settled_system_gets_no_more_of_it(launch):

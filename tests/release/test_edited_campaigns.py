@@ -16,7 +16,7 @@ def with_row(table, **values):
 
 
 def test_update_keeps_their_consent_and_items_and_an_overlong_name_opens(tmp_path, postgresql):
-    edited = {"name": "n" * 206, "quality": {"consent": "I agree."}}
+    edited = {"name": "n" * 206, "quality": {"consent": "I agree."}, "goal": "best"}
     systems = {f"systems_{what}": [] for what in ("added", "replaced", "withdrawn")}
     edits = {
         "tables/jobs_job.jsonl": {
@@ -37,7 +37,9 @@ def test_update_keeps_their_consent_and_items_and_an_overlong_name_opens(tmp_pat
             backup.writestr(name, with_row(content, **edits[name]) if name in edits else content)
     site = Site(tmp_path, DATABASE_URL=postgresql.new_database())
     site.output("restore", tmp_path / "edited.zip")
-    path = write_campaign(tmp_path / "new", outputs("ABC", 3), name="kept")
+    adaptive = "print(Campaign.objects.filter(is_adaptive=True).get().slug)"
+    assert site.output("shell", "-v0", "-c", adaptive).strip() == "kept"
+    path = write_campaign(tmp_path / "new", outputs("ABC", 3), name="kept", goal="best")
     effect = json.loads(site.output("update", "kept", path, "--dry-run", "--json"))
     assert effect["setting_values"] == {"name": ["n" * 200, "kept"]}
     assert "Consent text" in effect["warnings"][0]
