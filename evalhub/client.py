@@ -17,7 +17,9 @@ __all__ = ["Amount", "Campaign", "Client", "Gate", "Progress", "ServerError", "S
 
 T = TypeVar("T")
 _TABLE = "outputs.jsonl"
+_SHORTEST_PAUSE = 0.1
 _LONGEST_PAUSE = 5.0
+_PAUSE_IN_AN_OUTAGE = 1.0
 _SECONDS_OF_OUTAGE = 60
 
 
@@ -101,7 +103,7 @@ class Client:
                 self._has_answered = True
                 if response.status_code not in (502, 503, 504) or time.monotonic() > deadline:
                     return _checked(response)
-            time.sleep(1)
+            time.sleep(_PAUSE_IN_AN_OUTAGE)
 
     def run(self, path: str, **options: Any) -> Any:
         """Start a job, wait for it, and give its result."""
@@ -242,5 +244,5 @@ def _once(ready: Callable[[], T], timeout: float | None = None) -> T:
         waited = time.monotonic() - started
         if timeout is not None and waited > timeout:
             raise TimeoutError(f"The campaign has not finished after {timeout:g} seconds.")
-        time.sleep(min(0.1 + waited / 10, _LONGEST_PAUSE))
+        time.sleep(min(_SHORTEST_PAUSE + waited / 10, _LONGEST_PAUSE))
     return answer

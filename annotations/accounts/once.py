@@ -21,6 +21,7 @@ from annotations.accounts.models import LastForm
 
 View = Callable[..., HttpResponseBase]
 _REMEMBERED = timedelta(minutes=1)
+_POLL_SECONDS = 0.1
 
 
 def once(view: View) -> View:
@@ -42,7 +43,7 @@ def once(view: View) -> View:
                 for level, text in done.messages:
                     messages.add_message(request, level, text)
                 return HttpResponseRedirect(done.location)
-            time.sleep(0.1)
+            time.sleep(_POLL_SECONDS)
         response = None
         try:
             response = view(request, *args, **kwargs)

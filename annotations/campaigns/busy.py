@@ -11,6 +11,8 @@ from filelock import FileLock, Timeout
 
 from annotations.campaigns.models import Campaign
 
+_POLL_SECONDS = 0.05
+
 
 @contextmanager
 def claimed(name: str, *, patience: float = 0) -> Iterator[bool]:
@@ -24,7 +26,7 @@ def claimed(name: str, *, patience: float = 0) -> Iterator[bool]:
             if is_mine or time.monotonic() >= deadline:
                 yield is_mine
                 return
-        time.sleep(0.05)
+        time.sleep(_POLL_SECONDS)
 
 
 def is_claimed(name: str) -> bool:

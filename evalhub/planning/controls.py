@@ -37,11 +37,6 @@ class Planted(NamedTuple):
     """Of the phrase that does not belong."""
 
 
-def degrade(text: str, donors: Iterable[str], rng: Random) -> str | None:
-    planted = plant_error(text, donors, rng)
-    return planted.text if planted else None
-
-
 def plant_error(text: str, donors: Iterable[str], rng: Random) -> Planted | None:
     """Replace one span of `text` with a phrase from the first donor that has a different one.
 

@@ -13,11 +13,16 @@ from evalhub.planning.controls import (
     WRITTEN_MIX,
     NeededChecks,
     Step,
-    degrade,
     mix_controls,
+    plant_error,
 )
 
 DONOR = " ".join(f"d{number}" for number in range(40))
+
+
+def degrade(text, donors, rng):
+    planted = plant_error(text, donors, rng)
+    return planted and planted.text
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,7 @@ from evalhub.outbound.judge_settings import judge_entries
 from evalhub.protocols import Protocol
 
 _REST_AFTER_FAILURE = timedelta(minutes=5)
+_POLL_SECONDS = 0.2
 # The version of each campaign at which this process last found nothing to do.
 _settled: dict[int, str] = {}
 
@@ -132,7 +133,7 @@ def _work_on(campaign: Campaign, jobs: list[Job], progress: Progress) -> None:
         run_job(job.pk)
         progress(_("Texts left to score"), campaign.pending_texts.count(), 0)
     if all(job.state == Job.State.RUNNING for job in jobs):
-        time.sleep(0.2)
+        time.sleep(_POLL_SECONDS)
         resend_silent_jobs()
 
 

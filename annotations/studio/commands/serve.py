@@ -25,6 +25,7 @@ from annotations.collection.links import last_address, remember_address
 from evalhub.errors import InputError
 from evalhub.site.child_processes import keep_running
 
+_POLL_SECONDS = 0.05
 _MOST_CONNECTIONS = 4096
 _ENOUGH_CONNECTIONS = 2000
 _OTHER_FILES = 192
@@ -127,7 +128,7 @@ def _announce(address: str, port: int, lines: list[str]) -> None:
         with suppress(OSError), socket.create_connection((own, port)):
             print("\n".join(lines), flush=True)
             return
-        time.sleep(0.05)
+        time.sleep(_POLL_SECONDS)
 
 
 def _reachable(host: str) -> str:
