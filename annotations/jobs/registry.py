@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from enum import StrEnum
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+from django.utils.module_loading import autodiscover_modules
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 Chore = Callable[[], None]
@@ -14,9 +17,13 @@ class Queue(StrEnum):
     """For jobs that wait for another server, which must never keep the others waiting."""
 
 
-HANDLERS: dict[str, Callable[..., Any]] = {}
-QUEUES: dict[str, Queue] = {}
-CHORES: dict[Chore, float] = {}
+class JobKind(NamedTuple):
+    handler: Callable[..., Any]
+    queue: Queue
+
+
+_kinds: dict[str, JobKind] = {}
+_chores: dict[Chore, float] = {}
 
 
 def job(kind: str, queue: Queue = Queue.GENERAL) -> Callable[[Handler], Handler]:
@@ -26,7 +33,7 @@ def job(kind: str, queue: Queue = Queue.GENERAL) -> Callable[[Handler], Handler]
     """
 
     def register(handler: Handler) -> Handler:
-        HANDLERS[kind], QUEUES[kind] = handler, queue
+        _kinds[kind] = JobKind(handler, queue)
         return handler
 
     return register
@@ -36,7 +43,24 @@ def chore(every_seconds: float) -> Callable[[Chore], Chore]:
     """Register something quick for the sweep. Several processes may run it at the same time."""
 
     def register(function: Chore) -> Chore:
-        CHORES[function] = every_seconds
+        _chores[function] = every_seconds
         return function
 
     return register
+
+
+def job_kinds() -> dict[str, JobKind]:
+    _load_declarations()
+    return _kinds
+
+
+def chores() -> dict[Chore, float]:
+    """Each with the seconds between its runs."""
+    _load_declarations()
+    return _chores
+
+
+@cache
+def _load_declarations() -> None:
+    """On first use: they import nearly everything, and most commands start no job."""
+    autodiscover_modules("jobs")

@@ -14,7 +14,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from annotations.jobs.models import Job
-from annotations.jobs.registry import HANDLERS
+from annotations.jobs.registry import job_kinds
 from evalhub.core.i18n import use_language
 from evalhub.core.progress import Progress
 from evalhub.errors import InputError
@@ -34,7 +34,7 @@ def run_job(job_id: uuid.UUID | str) -> None:
     with translation.override(job.language), use_language(job.language):
         try:
             with _heartbeat(attempt) as progress:
-                result = HANDLERS[job.kind](progress, **job.arguments)
+                result = job_kinds()[job.kind].handler(progress, **job.arguments)
             outcome = {"state": Job.State.DONE, "result": result}
         except InputError as error:
             outcome = {"state": Job.State.FAILED, "error": str(error)}

@@ -11,7 +11,7 @@ from django.db import IntegrityError, connection, transaction
 
 from annotations.database import writing
 from annotations.jobs.models import Job
-from annotations.jobs.registry import QUEUES, Queue
+from annotations.jobs.registry import Queue, job_kinds
 from annotations.jobs.runner import run_job
 from evalhub.core.i18n import current_language
 
@@ -60,7 +60,8 @@ def latest_job(key: str) -> Job | None:
 
 
 def send(job_id: uuid.UUID, kind: str) -> None:
-    _sender.submit(_publish, str(job_id), QUEUES.get(kind, Queue.GENERAL))
+    known = job_kinds().get(kind)
+    _sender.submit(_publish, str(job_id), known.queue if known else Queue.GENERAL)
 
 
 def _publish(job_id: str, queue: Queue) -> None:

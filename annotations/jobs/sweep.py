@@ -6,19 +6,19 @@ import time
 
 from django.db import InterfaceError, OperationalError, close_old_connections
 
-from annotations.jobs.registry import CHORES, Chore
+from annotations.jobs.registry import Chore, chores
 
 logger = logging.getLogger(__name__)
 
 
 def start_sweep() -> None:
-    threading.Thread(target=_sweep, name="sweep", daemon=True).start()
+    threading.Thread(target=_sweep, args=[dict(chores())], name="sweep", daemon=True).start()
 
 
-def _sweep() -> None:
-    due = dict.fromkeys(CHORES, 0.0)
+def _sweep(intervals: dict[Chore, float]) -> None:
+    due = dict.fromkeys(intervals, 0.0)
     while True:
-        for chore, every_seconds in CHORES.items():
+        for chore, every_seconds in intervals.items():
             if time.monotonic() >= due[chore]:
                 _attempt(chore)
                 due[chore] = time.monotonic() + every_seconds
