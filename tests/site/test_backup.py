@@ -38,7 +38,7 @@ def test_a_backup_made_during_collection_restores_on_the_other_database(
 
 
 def test_a_restore_neither_overwrites_unasked_nor_loses_data_to_a_bad_archive(tmp_path):
-    site = Site(tmp_path)
+    site = Site(tmp_path).migrated()
     slug = site.create(write_campaign(tmp_path, outputs()))["campaign"]
     site.output("backup", "whole.zip")
     refused = site.run("restore", "whole.zip")

@@ -24,7 +24,7 @@ def limit_files(site, size):
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
 def test_a_full_disk_gives_a_clear_error_and_acknowledges_nothing(tmp_path):
-    site = Site(tmp_path).start()
+    site = Site(tmp_path).migrated().start()
     try:
         made = site.create(write_campaign(tmp_path, outputs()), annotators=1)
         rater = site.rater(made["annotators"][0])

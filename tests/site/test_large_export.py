@@ -8,7 +8,7 @@ from tests.support.site import Site, outputs, write_campaign
 
 
 def test_a_large_download_is_made_outside_the_web_process_and_equals_the_commands(tmp_path):
-    site = Site(tmp_path)
+    site = Site(tmp_path).migrated()
     file = write_campaign(tmp_path, outputs("AB", MANY_JUDGMENTS // 2 + 1), name="large")
     site.create(file, annotators=1)
     site.output("shell", "-c", JUDGE_EVERYTHING)

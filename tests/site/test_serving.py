@@ -42,7 +42,7 @@ def test_the_containers_settings_pass_djangos_deployment_check(tmp_path):
 
 
 def test_links_carry_the_public_address(tmp_path):
-    site = Site(tmp_path).start("serve", "--public-url", "https://eval.example.org/")
+    site = Site(tmp_path).migrated().start("serve", "--public-url", "https://eval.example.org/")
     try:
         made = site.create(write_campaign(tmp_path, outputs()))
         assert made["join_url"].startswith("https://eval.example.org/join/")
@@ -52,7 +52,7 @@ def test_links_carry_the_public_address(tmp_path):
 
 
 def test_links_keep_the_first_servers_address_until_it_stops(tmp_path):
-    first = Site(tmp_path).start()
+    first = Site(tmp_path).migrated().start()
     (tmp_path / "second").mkdir()
     second = Site(tmp_path / "second", EVALHUB_HOME=str(first.home))
     try:
@@ -69,7 +69,7 @@ def test_links_keep_the_first_servers_address_until_it_stops(tmp_path):
 @pytest.mark.parametrize("limits", ["256:8192", "256:256"], ids=["soft", "hard"])
 def test_a_low_limit_on_open_files_stalls_nobody(tmp_path, limits):
     need(shutil.which("prlimit"), "prlimit is not installed")
-    site = Site(tmp_path, ["prlimit", f"--nofile={limits}", *MANAGE]).start()
+    site = Site(tmp_path, ["prlimit", f"--nofile={limits}", *MANAGE]).migrated().start()
     try:
         with ExitStack() as browsers:
             for _number in range(300):
@@ -102,7 +102,7 @@ def test_no_model_has_changed_without_a_migration(db):
 
 @pytest.mark.parametrize("how", ["kill", "terminate"])
 def test_a_server_that_ends_leaves_no_child_behind(tmp_path, how):
-    site = Site(tmp_path, EVALHUB_ALLOWED_ENDPOINTS="127.0.0.1").start()
+    site = Site(tmp_path, EVALHUB_ALLOWED_ENDPOINTS="127.0.0.1").migrated().start()
     # The web server, two workers, and Python's own helper for the children that it spawns.
     eventually(lambda: len(site.server.children()) >= 4)
     children = [Path(f"/proc/{pid}/cmdline") for pid in site.server.children()]

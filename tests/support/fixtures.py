@@ -68,7 +68,7 @@ def new_page(browser):
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     """A site on SQLite that all tests share: each makes campaigns of its own."""
-    running = Site(tmp_path_factory.mktemp("site"), **LOCAL_MODELS).start()
+    running = Site(tmp_path_factory.mktemp("site"), **LOCAL_MODELS).migrated().start()
     yield running
     running.stop()
     assert "Traceback" not in running.log, running.log

@@ -4,9 +4,14 @@ import csv
 import io
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+import tempfile
 import uuid
+from contextlib import closing
+from functools import cache
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
@@ -33,6 +38,12 @@ class Site:
             **environment,
         }
         self.server = None
+
+    def migrated(self):
+        """Begin with a copy of an empty SQLite database, which saves the seconds of migrating."""
+        self.home.mkdir(mode=0o700)
+        (self.home / "evalhub.sqlite3").write_bytes(_empty_database())
+        return self
 
     def start(self, command="serve", *arguments):
         self.server = Process(
@@ -94,6 +105,15 @@ class Site:
         """A client for one of the `annotators` that `create` returned."""
         headers = {"Authorization": f"Bearer {annotator['token']}"}
         return Rater(httpx.Client(base_url=self.url, headers=headers, timeout=120))
+
+
+@cache
+def _empty_database():
+    with tempfile.TemporaryDirectory() as folder:
+        site = Site(Path(folder))
+        site.output("migrate")
+        with closing(sqlite3.connect(site.home / "evalhub.sqlite3")) as database:
+            return database.serialize()
 
 
 class Rater:
