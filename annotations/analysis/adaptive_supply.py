@@ -21,6 +21,8 @@ class _Screen:
     unit_id: int
     makers: list[set[str]]
     """The systems behind each of its outputs."""
+    is_late: bool
+    """Whether it came after the rest of its item."""
     slots: int
     taken: int
 
@@ -65,8 +67,10 @@ class Supply:
             withdrawn=False,
         ).order_by("block", "item", "pk")
         items: dict[str, _Item] = {}
-        for pk, key, block, outputs in units.values_list("pk", "item__key", "block", "outputs"):
-            screen = _Screen(pk, [makers[output] for output in outputs], *counts.get(pk, (0, 0)))
+        rows = units.values_list("pk", "item__key", "block", "outputs", "after_task")
+        for pk, key, block, outputs, after_task in rows:
+            own = [makers[output] for output in outputs]
+            screen = _Screen(pk, own, after_task > 0, *counts.get(pk, (0, 0)))
             items.setdefault(key, _Item(key, block)).screens.append(screen)
         blocks = [list(group) for _, group in groupby(items.values(), lambda item: item.block)]
         if choice := self.campaign.spec.informative_items:
@@ -101,6 +105,16 @@ class Supply:
     def _lacking(self, item: _Item, step: NextStep) -> int:
         return sum(max(self.each - screen.slots, 0) for screen in self._wanted(item, step))
 
+    def _turn(self, item: _Item, step: NextStep) -> int:
+        """Changed texts come first, since judgments that are paid for wait for them.
+
+        Then new items: one rater there sees all the served systems' outputs together.
+        """
+        if not item.started:
+            return 1
+        is_behind = any(s.is_late and s.taken < self.each for s in self._wanted(item, step))
+        return 0 if is_behind else 2
+
     def _withdraw(self, step: NextStep) -> None:
         spare = []
         for item in self.items:
@@ -119,8 +133,7 @@ class Supply:
         slots_due, items_due = batch_size(judged, len(self.campaign.systems)), people.count()
         wanted: dict[int, int] = {}
         end, block = Steering.End.ITEMS.value, None
-        # New items come first: one rater then sees all the served systems' outputs together.
-        for item in sorted(self.items, key=lambda item: item.started):
+        for item in sorted(self.items, key=lambda item: self._turn(item, step)):
             cost, screens = self._lacking(item, step), self._wanted(item, step)
             if cost and item.block != block and max(slots_due, items_due) <= 0:
                 end = ""

@@ -12,6 +12,7 @@ from annotations.analysis.document_rows import (
     span_checks,
     whole_document_subjects,
 )
+from annotations.analysis.fair_samples import fair_sample_of
 from annotations.analysis.models import SlowMeasurement
 from annotations.campaigns.models import Campaign, Item, Output
 from annotations.collection.giving_way import giving_way
@@ -31,7 +32,7 @@ _RESERVED = {
     *("item", "system", "rater", "criterion", "value", "kind", "seconds", "excluded", "task"),
     *("output", "position", "part", "time", "document", "text", "source", "length", "logprob"),
     *("expected", "round", "pasted", "withdrawn", "status", "revision", "instructions", "design"),
-    *("statement", "document_screen", "planted", "expected_spans", "spans_right"),
+    *("statement", "document_screen", "planted", "expected_spans", "spans_right", "set_aside"),
 }
 
 
@@ -51,11 +52,15 @@ def observation_rows(
         judgments = judgments.filter(revision=F("task__revision"), task__surplus=False)
     ids = sorted(judgments.values_list("pk", flat=True))
     raters = {annotator.pk: annotator for annotator in campaign.annotators.all()}
-    done = 0
+    done, set_aside = 0, fair_sample_of(campaign).set_aside
     for batch in giving_way(batches(ids, 500)):
         page = _Page(campaign, batch)
         for judgment in page.judgments:
             rows = page.rows(judgment, raters[judgment.task.annotator_id])
+            if set_aside:
+                rows = (
+                    _marked(row, (judgment.task_id, row["system"]) in set_aside) for row in rows
+                )
             if everything:
                 status = {"status": _status(judgment), "revision": judgment.revision}
                 rows = (row | status for row in rows)
@@ -81,6 +86,10 @@ def output_columns(item: Item, output: Output, system: str) -> Row:
         "source": item.source,
         "text": output.text,
     }
+
+
+def _marked(row: Row, is_set_aside: bool) -> Row:
+    return row | {"set_aside": True} if is_set_aside else row
 
 
 def _status(judgment: Judgment) -> str:

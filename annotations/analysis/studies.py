@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 from django.utils.translation import gettext as _
 
+from annotations.analysis.fair_samples import fair_sample_of
 from annotations.analysis.observations import Row, observation_rows, output_columns, tag_column
 from annotations.analysis.scoring.reporting import with_scores
 from annotations.campaigns.models import Campaign, Output
@@ -15,7 +16,7 @@ from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Exclusion, Judgment
 from annotations.database import batches, pages
 from evalhub.core.progress import Progress, no_progress
-from evalhub.core.study import Design, Study, observation_frame
+from evalhub.core.study import OVERLOOKED, Design, Study, observation_frame
 from evalhub.protocols import Protocol, is_adapted
 from evalhub.protocols.wording import label_wording
 from evalhub.report.schema.answers import Asked
@@ -38,6 +39,8 @@ def design_of(campaign: Campaign) -> Design:
     options: Row = {"asked": asked} if (asked := dict(_asked(protocol))) else {}
     if wording := label_wording(protocol):
         options["label_wording"] = wording
+    if overlooked := fair_sample_of(campaign).overlooked:
+        options[OVERLOOKED] = overlooked
     for extension in EXTENSIONS:
         options |= extension.report_options(campaign)
     return Design(

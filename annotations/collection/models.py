@@ -53,6 +53,10 @@ class Unit(models.Model):
     extra_slots = models.PositiveSmallIntegerField(
         db_default=0, help_text="For judging a reused output again."
     )
+    after_task = models.BigIntegerField(
+        db_default=0,
+        help_text="The last task before it came or came back; 0 if it came with its item.",
+    )
 
     class Meta:
         indexes = [

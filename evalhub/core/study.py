@@ -30,6 +30,10 @@ UNKNOWN_RATER = "unknown"
 """How the name starts of a rater whom a file does not name."""
 RATERS_ARE_VOTES = "raters_are_votes"
 """The option of a design whose raters only number the votes on each output."""
+SET_ASIDE = "set_aside"
+"""The column that marks judgments which rank their system only once its new texts have theirs."""
+OVERLOOKED = "overlooked"
+"""The option with each system's share of new texts that lack judgments, but hold nothing back."""
 
 
 KINDS = tuple(kind.value for kind in Kind)

@@ -34,6 +34,7 @@ from evalhub.report.phrases import phrase
 from evalhub.report.results import Results
 from evalhub.report.schema import study as study_schema
 from evalhub.report.schema.criterion import CriterionResult
+from evalhub.report.set_aside import for_ranking
 from evalhub.stats.ranking import Ranking
 
 __all__ = ["NextStep", "add_adaptive_inference", "next_step"]
@@ -57,7 +58,7 @@ class NextStep:
 
 def next_step(study: Study) -> NextStep:
     """Where an adaptive study stands on its first criterion, and what to ask next."""
-    inference = _Inference(Observations(study), study.design.criteria[0])
+    inference = _Inference(for_ranking(Observations(study)), study.design.criteria[0])
     verdict, names = inference.verdict(), inference.systems
     if verdict.is_final:
         return NextStep(verdict, (), ())

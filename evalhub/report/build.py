@@ -18,7 +18,6 @@ from evalhub.report.cautions import criterion_warnings, study_warnings
 from evalhub.report.competence import competence, rater_rows
 from evalhub.report.counts import is_compared, one_row_each, sizes
 from evalhub.report.exclusions import excluded_raters, ranking_with_excluded
-from evalhub.report.late_systems import with_fair_samples
 from evalhub.report.layout.answer import answers
 from evalhub.report.layout.methods import methods_paragraph
 from evalhub.report.leaderboards import add_leaderboards
@@ -32,6 +31,7 @@ from evalhub.report.schema.agreement import LabelShares
 from evalhub.report.schema.criterion import CriterionResult
 from evalhub.report.schema.study import DesignSummary
 from evalhub.report.scorers.registry import SCORERS, add_protocol_figures
+from evalhub.report.set_aside import add_set_aside, for_ranking
 from evalhub.stats.score_design import rater_warnings
 
 __all__ = ["build_report"]
@@ -46,18 +46,19 @@ def build_report(study: Study, progress: Progress = no_progress) -> Report:
         progress(stage, next(steps), total)
 
     begin(_("Ordering judgments"))
-    observations = Observations(with_fair_samples(study))
+    observations = Observations(study)
+    ranked = for_ranking(observations)
     report = Report(protocol=study.design.protocol, design=_design(observations))
     begin(_("Working out the gold"))
     golds = gold.summaries(observations)
     competences = {}
     for criterion in study.design.criteria:
-        result = report.criteria[criterion.name] = _outline(observations, criterion)
+        result = report.criteria[criterion.name] = _outline(ranked, criterion)
         begin(_("Ranking systems"))
-        if reason := _why_unranked(observations.counted(criterion), criterion):
+        if reason := _why_unranked(ranked.counted(criterion), criterion):
             result["reason"] = reason
         else:
-            _add_ranking(result, observations, criterion, progress)
+            _add_ranking(result, ranked, criterion, progress)
         if result["n"]:
             result["gold"] = golds[criterion.name]
         begin(_("Measuring agreement"))
@@ -67,14 +68,15 @@ def build_report(study: Study, progress: Progress = no_progress) -> Report:
             result["rater_pairs"] = agreement.rater_pairs(observations, criterion, labels)
             result["disputed"] = agreement.disputed(observations, criterion, labels)
             competences[criterion] = competence(observations, criterion, labels)
-        result["warnings"] += criterion_warnings(observations, criterion, result)
+        result["warnings"] += criterion_warnings(ranked, criterion, result)
     report.raters = [] if observations.raters_are_votes else rater_rows(observations, competences)
-    report.warnings = study_warnings(observations, report)
-    add_answers(report, observations)
-    add_protocol_figures(report, observations)
-    add_adaptive_inference(report, observations, progress)
-    add_assisted_figures(report, observations, progress)
-    add_metrics(report, observations, progress)
+    report.warnings = study_warnings(ranked, report)
+    add_set_aside(report, observations)
+    add_answers(report, ranked)
+    add_protocol_figures(report, ranked)
+    add_adaptive_inference(report, ranked, progress)
+    add_assisted_figures(report, ranked, progress)
+    add_metrics(report, ranked, progress)
     add_leaderboards(report, study)
     add_verdicts(report, observations, progress)
     if conduct := study.design.options.get("conduct"):

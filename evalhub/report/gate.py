@@ -61,6 +61,9 @@ def compare(
     figures = sorted(round(sign * figure, 6) + 0.0 for figure in ends)
     is_rank = result["level"] == "rank"
     low, lead, high = [math.tanh(figure / 2) / 2 for figure in figures] if is_rank else figures
+    doubts = {} if unseen else result.get("unjudged_changes", {})
+    doubt = doubts.get(new, 0) + doubts.get(baseline, 0)
+    low, high = low - doubt, high + doubt
     outcome: Outcome = "no_worse" if low >= -margin else "worse" if high < -margin else "undecided"
     wanted = None
     if outcome == "undecided" and unseen and unseen["calibration"]:
@@ -72,6 +75,8 @@ def compare(
         _sentence(outcome) % names,
         _("Its lead is %(lead)s, 95%% interval %(interval)s.") % sizes,
     ]
+    if doubt:
+        said.append(_("It allows for a few changed outputs that people have yet to judge."))
     if outcome == "undecided" and not unseen and 1 < result["n_raters"] < FEW_RATERS:
         said.append(_("The interval allows for other raters' tastes, so more raters narrow it."))
     return Gate(outcome, prose(said), result["name"], basis, margin, lead, low, high, wanted)

@@ -15,7 +15,6 @@ from evalhub.core.study import MetricScores
 from evalhub.errors import InputError
 from evalhub.report.build import build_report
 from evalhub.report.gate import compare
-from evalhub.report.late_systems import with_fair_samples
 from evalhub.report.model import Report
 from evalhub.report.render import render_text
 from evalhub.report.style import style_counts
@@ -153,23 +152,6 @@ def test_a_study_without_people_uses_an_earlier_calibration_and_says_what_is_ope
     assert "is still open" in later["answer"]
     assert "have people judge about" in " ".join(render_text(later).split())
     assert "is not calibrated" in render_text(judged_by_both(twins, nobody))
-
-
-@pytest.mark.parametrize(
-    ("shared", "own_judged", "shared_kept"),
-    [(8, 0, 0), (8, 6, 4), (8, 12, 8), (18, 0, 0), (18, 1, 9), (20, 0, 20)],
-)
-def test_a_late_system_counts_shared_texts_only_in_step_with_its_own(
-    shared, own_judged, shared_kept
-):
-    outputs = pd.DataFrame(
-        [(str(i), s, "same" if i < shared else s) for i in range(20) for s in ("old", "late")],
-        columns=["item", "system", "output"],
-    )
-    is_judged = (outputs["system"] == "old") | (outputs["item"].astype(int) < shared + own_judged)
-    kept = with_fair_samples(study(outputs[is_judged].assign(value=50), outputs=outputs))
-    counts = kept.observations["system"].value_counts()
-    assert (counts["old"], counts.get("late", 0)) == (20, own_judged + shared_kept)
 
 
 def test_a_new_system_gains_nothing_from_the_outputs_that_the_judge_skipped():

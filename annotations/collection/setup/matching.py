@@ -16,7 +16,7 @@ from annotations.collection.setup.changes import ItemChange, change_of, count_ch
 from annotations.collection.setup.documents import document_changes, whole_documents
 from annotations.collection.setup.drafts import draft_of
 from annotations.collection.setup.human_part import ReadItem
-from annotations.collection.setup.writer import block_of, write_changes
+from annotations.collection.setup.writer import block_of, last_task, write_changes
 from annotations.database import batches
 from evalhub.core.items import ItemRecord
 from evalhub.core.progress import Progress
@@ -49,12 +49,12 @@ class Contents:
 def match_items(
     campaign: Campaign, records: Iterable[ItemRecord], progress: Progress, *, write: bool
 ) -> Contents:
-    contents = Contents()
+    contents, after_task = Contents(), last_task()
     for changes in giving_way(_changes(campaign, records)):
         for change in changes:
             _note(campaign, change, contents)
         if write:
-            write_changes(campaign, changes)
+            write_changes(campaign, changes, after_task)
         progress(_("Reading items"), contents.counts["items"], 0)
     return contents
 

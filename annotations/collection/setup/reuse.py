@@ -11,6 +11,7 @@ from annotations.campaigns.models import Campaign, Output
 from annotations.campaigns.selectors import campaigns_of
 from annotations.collection import slots
 from annotations.collection.models import Annotator, Chat, Judgment, Task, Unit
+from annotations.collection.setup.writer import last_task
 from annotations.database import batches, pages, writing_in_bulk
 from evalhub.core.progress import Progress
 from evalhub.protocols.problems import SettingError
@@ -66,6 +67,7 @@ def reuse_judgments(campaign: Campaign, earlier: Campaign, progress: Progress) -
             _copy_answers([task for task, _unit in tasks], Task.objects.bulk_create(copies))
         reused.update(unit.pk for _task, unit in tasks)
         progress(_("Reusing judgments"), reused.total(), 0)
+    _mark_late(new_units, old_units, earlier)
     _fill_slots(campaign, [unit for unit in matches.values() if reused[unit.pk]], reused)
 
 
@@ -123,6 +125,22 @@ def _copy_answers(originals: list[Task], copies: list[Task]) -> None:
         Chat(task_id=copy_of[chat.task_id], turns=chat.turns)
         for chat in Chat.objects.filter(task__in=copy_of)
     )
+
+
+def _mark_late(new: dict[tuple, Unit], old: dict[tuple, Unit], earlier: Campaign) -> None:
+    """Where the earlier campaign judged an item, the texts that it lacked are behind the others."""
+    answered = Task.objects.filter(slots__campaign=earlier, state=Task.State.ANSWERED)
+    begun = set(answered.values_list("unit__item__digest", flat=True))
+    known = {(item, text) for item, *texts, _repeat in old for text in texts}
+    late = []
+    for screen, unit in new.items():
+        item, *texts, _repeat = screen
+        was_late = screen in old and old[screen].after_task
+        if item in begun and (was_late or any((item, text) not in known for text in texts)):
+            late.append(unit.pk)
+    after_task = last_task()
+    for batch in batches(late, 5000):
+        Unit.objects.filter(pk__in=batch).update(after_task=after_task)
 
 
 def _fill_slots(campaign: Campaign, units: list[Unit], reused: Counter[int]) -> None:

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from django.db import connection
+from django.db.models import Max
 
 from annotations.campaigns.media import store_media
 from annotations.campaigns.models import Campaign, Item, Output
@@ -21,7 +22,12 @@ from evalhub.core.kinds import Kind
 from evalhub.planning.units import seeded_number
 
 
-def write_changes(campaign: Campaign, changes: list[ItemChange]) -> None:
+def last_task() -> int:
+    return Task.objects.aggregate(last=Max("pk"))["last"] or 0
+
+
+def write_changes(campaign: Campaign, changes: list[ItemChange], after_task: int) -> None:
+    """`after_task` is the `last_task` before the whole change, of which this is one batch."""
     for change in changes:
         for name, source in change.draft.files.items() if change.draft else ():
             store_media(source, name)
@@ -29,17 +35,17 @@ def write_changes(campaign: Campaign, changes: list[ItemChange]) -> None:
     parts, pause = (10, 2) if connection.vendor == "sqlite" and are_at_work(1) else (1, 0.5)
     for part in batches(changes, math.ceil(len(changes) / parts)):
         with writing_in_bulk(pause):
-            _write(campaign, part)
+            _write(campaign, part, after_task)
 
 
-def _write(campaign: Campaign, changes: list[ItemChange]) -> None:
+def _write(campaign: Campaign, changes: list[ItemChange], after_task: int) -> None:
     drafted = [(change, change.draft) for change in changes if change.draft]
     slots.lock_pool(campaign)
     _withdraw(campaign, changes)
     item_ids = _write_items(campaign, drafted)
     output_ids = _write_outputs(drafted, item_ids)
-    units = [
-        unit
+    units: list[dict[str, Any]] = [
+        unit | {"after_task": after_task if change.item else 0}
         for change, draft in drafted
         for unit in _new_units(campaign, change, draft, item_ids[draft.key], output_ids)
     ]
@@ -56,7 +62,8 @@ def _write(campaign: Campaign, changes: list[ItemChange]) -> None:
         for unit, digests in change.kept:
             placed = _placed(change.kept_placements.get(unit.pk), unit.item_id, output_ids)
             block = {"block": block_of(campaign, draft)} if placed else {}
-            _keep_unit(campaign, unit, draft, digests, output_ids, placed | block)
+            back = {"after_task": after_task} if unit.withdrawn else {}
+            _keep_unit(campaign, unit, draft, digests, output_ids, placed | block | back)
 
 
 def _as_row(fields: dict[str, Any]) -> dict[str, Any]:

@@ -60,6 +60,11 @@ class CriterionResult(Sizes):
     calibration: NotRequired[Calibration]
     judge_agreement: NotRequired[dict[str, JudgeAgreement]]
     new_systems: NotRequired[NewSystems]
+    unjudged_changes: NotRequired[dict[str, float]]
+    """How far a system's few changed outputs that nobody has judged could move its score.
+
+    For comparisons, its win rate.
+    """
     style_controlled: NotRequired[StyleControlled]
     metric_comparison: NotRequired[MetricComparison]
     model_judge: NotRequired[ModelJudge]
