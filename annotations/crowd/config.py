@@ -4,10 +4,12 @@ from decimal import Decimal
 from typing import Annotated, Literal, Self
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import Field, model_validator
 
 from annotations.campaigns.models import Campaign
 from annotations.quality.sections import section_of
+from evalhub.core.declarations import section, setting
 from evalhub.protocols.material import Settings
 
 Outcome = Literal[
@@ -15,14 +17,26 @@ Outcome = Literal[
 ]
 Code = Annotated[str, Field(pattern=r"^[\w-]+$", max_length=100)]
 Address = Annotated[str, Field(pattern=r"^https?://\S+$", max_length=2000)]
-Money = Annotated[Decimal, Field(ge=0, le=1_000_000)]
+MOST_MONEY = 1_000_000
+Money = Annotated[Decimal, Field(ge=0, le=MOST_MONEY)]
 
 
+@section("panel")
 class Panel(Settings):
-    provider: Literal["prolific", "generic"] = "prolific"
-    id_parameter: str = Field("", max_length=100)
-    codes: dict[Outcome, Code] = {}
-    redirects: dict[Outcome, Address] = {}
+    provider: Literal["prolific", "generic"] = setting(
+        gettext_noop("Where people come from"), "prolific"
+    )
+    id_parameter: str = setting(
+        gettext_noop("Id parameter"),
+        "",
+        help=gettext_noop(
+            "For another panel: the name under which its link carries a person's id."
+        ),
+        max_length=100,
+        quoted=True,
+    )
+    codes: dict[Outcome, Code] = setting(gettext_noop("Completion codes"), {})
+    redirects: dict[Outcome, Address] = setting(gettext_noop("Return addresses"), {})
     """Where each outcome leads; `{id}` and `{code}` are filled in."""
 
     @model_validator(mode="after")
@@ -38,14 +52,15 @@ class Panel(Settings):
         return self.id_parameter or "PROLIFIC_PID"
 
 
+@section("pay")
 class Pay(Settings):
-    currency: str = Field("GBP", pattern=r"^[A-Z]{3}$")
-    reward: Money = Decimal(0)
+    currency: str = setting(gettext_noop("Currency"), "GBP", pattern=r"^[A-Z]{3}$", quoted=True)
+    reward: Money = setting(gettext_noop("Reward for completing"), Decimal(0))
     """What each person who completes the study gets; on a panel, the panel pays it."""
-    per_task: Money = Decimal(0)
-    per_hour: Money = Decimal(0)
-    minimum_per_hour: Money | None = None
-    fee: Decimal = Field(Decimal(0), ge=0, le=2)
+    per_task: Money = setting(gettext_noop("Pay for each task"), Decimal(0))
+    per_hour: Money = setting(gettext_noop("Pay for each hour"), Decimal(0))
+    minimum_per_hour: Money | None = setting(gettext_noop("Lowest fair hourly rate"), None)
+    fee: Decimal = setting(gettext_noop("The panel's fee"), Decimal(0), ge=0, le=2, percent=True)
     """The panel's charge on top, as a share of what is paid."""
 
 

@@ -7,7 +7,7 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from annotations.studio.forms.editing import Lines
+from annotations.studio.forms.declared import Lines
 from evalhub.release.datasheet.questions import LONGEST_ANSWER
 from evalhub.release.disclosure import Decision, FreeText, TextKind, decision_on
 from evalhub.release.parts import Texts

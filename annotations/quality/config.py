@@ -5,11 +5,13 @@ from typing import Annotated, Any, Self
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import Field, field_validator, model_validator
 
 from annotations.campaigns.models import Campaign
 from annotations.collection.setup.update import change_settings
 from annotations.quality.sections import section_of
+from evalhub.core.declarations import section, setting
 from evalhub.formats.limits import TEXT_CHARACTERS
 from evalhub.protocols.known_spans import KnownSpans
 from evalhub.protocols.material import Settings
@@ -80,18 +82,39 @@ class BackgroundQuestion(Settings):
         return self
 
 
+@section("quality")
 class Quality(Settings):
-    consent: Text = ""
-    background: list[BackgroundQuestion] = Field([], max_length=40)
-    tutorial: Examples = []
-    qualification: Examples = []
-    pass_mark: float = Field(0.8, gt=0, le=1)
-    tries: int = Field(2, ge=1, le=5)
-    known_answers: Examples = []
-    attention_checks: Examples = []
-    stop_after_missed_checks: int | None = Field(None, ge=1)
-    stop_failing: bool = False
-    keep_out: list[str] = Field([], max_length=100)
+    consent: Text = setting(
+        gettext_noop("Consent text"),
+        "",
+        help=gettext_noop("Markdown. Leave it empty for no consent page."),
+        lines=4,
+    )
+    background: list[BackgroundQuestion] = setting(
+        gettext_noop("Background questions"), [], max_length=40
+    )
+    tutorial: Examples = setting(gettext_noop("Tutorial"), [])
+    qualification: Examples = setting(gettext_noop("Qualification test"), [])
+    known_answers: Examples = setting(gettext_noop("Known answers"), [])
+    attention_checks: Examples = setting(gettext_noop("Attention checks"), [])
+    stop_after_missed_checks: int | None = setting(
+        gettext_noop("Stop after missed attention checks"),
+        None,
+        help=gettext_noop("Leave it empty to stop nobody."),
+        ge=1,
+    )
+    pass_mark: float = setting(gettext_noop("Pass mark of the test"), 0.8, gt=0, le=1, percent=True)
+    tries: int = setting(gettext_noop("Tries at the test"), 2, ge=1, le=5)
+    stop_failing: bool = setting(
+        gettext_noop("Stop and exclude clearly careless raters automatically"),
+        False,
+        help=gettext_noop(
+            "Checked after 25, 50, 75 and 100 tasks, then every 50. You can undo it."
+        ),
+    )
+    keep_out: list[str] = setting(
+        gettext_noop("Keep out people who took part in"), [], max_length=100, quoted=True
+    )
     """Campaigns whose annotators may not join this one."""
 
     @model_validator(mode="after")

@@ -14,11 +14,10 @@ from annotations.collection.setup.records import EditedRecords, FileRecords, wit
 from annotations.collection.setup.update import change_settings, match_file
 from annotations.studio import campaign_files
 from annotations.studio.uploads import Upload
+from evalhub.core.declarations import AfterLaunch, declared
 from evalhub.core.progress import Progress
 from evalhub.errors import InputError
 from evalhub.formats.campaign_reading import parse_campaign
-
-_NEED_FILES = {"data", "sample", "pairs", "scores"}
 
 
 @dataclass
@@ -65,7 +64,9 @@ class Change:
 
 
 def check_keys(settings: dict[str, Any]) -> None:
-    if _NEED_FILES & {str(key).partition(".")[0] for key in settings}:
+    names = {str(key).partition(".")[0] for key in settings}
+    rules = {declared(name).after_launch for name in names}
+    if "pairs" in names or AfterLaunch.NEEDS_FILES in rules:
         raise InputError(_("These keys need their files. Send a whole campaign file instead."))
 
 

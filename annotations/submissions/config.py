@@ -7,10 +7,12 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from pydantic import Field, field_validator, model_validator
 
 from annotations.campaigns.models import Campaign
 from annotations.quality.sections import parse_section, section_of
+from evalhub.core.declarations import section, setting
 from evalhub.formats.campaign_file import CampaignFile, Names
 from evalhub.protocols.material import Settings
 
@@ -43,13 +45,26 @@ def shown_time(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
+@section("submissions")
 class Rules(Settings):
-    deadline: datetime
+    deadline: datetime = setting(
+        gettext_noop("Deadline"),
+        help=gettext_noop("Such as 2027-05-31 23:59 AoE. Without a zone it is UTC."),
+        place="submissions",
+    )
     teams: list[TeamName] = Field([], max_length=MOST_TEAMS)
-    per_day: int = Field(3, ge=1, le=1000)
+    leaderboard: Literal["public", "anonymous", "hidden"] = setting(
+        gettext_noop("Leaderboard"),
+        "anonymous",
+        choices={
+            "anonymous": gettext_noop("Anonymous: teams have codes"),
+            "public": gettext_noop("Public: teams have their names"),
+            "hidden": gettext_noop("Hidden: a team sees only itself"),
+        },
+    )
+    per_day: int = setting(gettext_noop("Runs a day"), 3, ge=1, le=1000)
     """Accepted runs of one team, from midnight UTC."""
-    max_megabytes: int = Field(20, ge=1, le=200)
-    leaderboard: Literal["public", "anonymous", "hidden"] = "anonymous"
+    max_megabytes: int = setting(gettext_noop("Largest file, in MB"), 20, ge=1, le=200)
     private: float | dict[str, str] = 0.5
     """The share of the test set that is scored only at the close, or its tag and value."""
     input_tags: Names = []

@@ -12,7 +12,8 @@ from pydantic import (
     model_validator,
 )
 
-from evalhub.core.i18n import _
+from evalhub.core.declarations import AfterLaunch, Place, section, setting
+from evalhub.core.i18n import LANGUAGES, _, gettext_noop
 from evalhub.formats import limits
 from evalhub.formats.mapping import as_names
 from evalhub.formats.original import OriginalResults
@@ -170,36 +171,93 @@ class HumanItems(_Section):
         return {"n": given} if isinstance(given, int | str) else given
 
 
+@section("")
 class CampaignFile(_Section):
     """One campaign. Sections that are plain mappings are checked by the part that uses them."""
 
-    name: Name
+    name: Name = setting(gettext_noop("Name"), quoted=True)
     protocol: str | dict[str, Any]
     """A preset's name, or a definition. A file that holds one is read with the campaign file."""
-    data: Data = Data()
-    source_language: Language = ""
-    language: Language = ""
-    interface_language: Language = ""
-    raters_per_item: int = Field(3, ge=0, le=1000)
+    data: Data = setting(default=Data(), after_launch=AfterLaunch.NEEDS_FILES)
+    source_language: Language = setting(gettext_noop("Source language"), "", quoted=True)
+    language: Language = setting(gettext_noop("Output language"), "", quoted=True)
+    interface_language: Language = setting(
+        gettext_noop("Language of the annotators' pages"),
+        "",
+        choices={"": gettext_noop("As each person's browser asks"), **LANGUAGES},
+        quoted=True,
+        place=Place.MORE,
+    )
+    raters_per_item: int = setting(
+        gettext_noop("Raters for each output"),
+        3,
+        ge=0,
+        le=1000,
+        after_launch=AfterLaunch.RESHAPES_WORK,
+    )
     """0 asks no people: metrics and model judges do all the work."""
-    human_items: HumanItems | None = None
-    pairs_per_item: int | Literal["all"] | None = None
-    """How many of an item's pairs of outputs are compared. None goes by the number of systems."""
-    controls: Literal["none", "standard"] = "none"
-    pretokenized: bool = False
-    markdown: bool = False
-    metrics: Names = []
-    instructions: str | None = None
-    questions: list[Any] | None = None
+    human_items: HumanItems | None = setting(
+        gettext_noop("Items that people judge"),
+        None,
+        help=gettext_noop("All, if empty. A model judge can answer the rest."),
+        quoted=True,
+        after_launch=AfterLaunch.RESHAPES_WORK,
+    )
+    pairs_per_item: int | Literal["all"] | None = setting(
+        gettext_noop("Pairs to compare for each item"),
+        None,
+        help=gettext_noop(
+            "A number, or all. If empty: every pair up to five systems, and above that a balanced "
+            "choice of as many pairs as there are systems, at least ten."
+        ),
+        after_launch=AfterLaunch.FIXED,
+    )
+    controls: Literal["none", "standard"] = setting(
+        gettext_noop("Mix in control tasks that reveal careless raters"),
+        "none",
+        help=gettext_noop(
+            "Degraded outputs, repeats and references, made automatically. They take at most a "
+            "fifth of anyone's tasks."
+        ),
+    )
+    pretokenized: bool = setting(gettext_noop("The texts are already tokenised"), False)
+    markdown: bool = setting(gettext_noop("Show outputs as Markdown"), False)
+    metrics: Names = setting(
+        gettext_noop("Automatic metrics"),
+        [],
+        help=gettext_noop("Names with commas between them, such as bleu, chrf, ter."),
+        quoted=True,
+    )
+    instructions: str | None = setting(
+        gettext_noop("Instructions"),
+        None,
+        help=gettext_noop("They replace the protocol's own. Markdown works."),
+        lines=7,
+    )
+    questions: list[Any] | None = setting(gettext_noop("Questions"), None)
     overrides: dict[str, Any] = {}
     """The file's other keys, which adjust the protocol."""
-    seed: int = Field(1, ge=0, lt=2**31)
-    max_tasks: int | None = Field(None, ge=1, lt=2**31)
-    annotators: dict[Name, dict[str, Any]] = {}
-    assignments: str = ""
+    seed: int = setting(default=1, ge=0, lt=2**31, after_launch=AfterLaunch.FIXED)
+    max_tasks: int | None = setting(
+        gettext_noop("Most tasks for one person"),
+        None,
+        help=gettext_noop("Practice and controls count too."),
+        ge=1,
+        lt=2**31,
+        place=Place.MORE,
+    )
+    annotators: dict[Name, dict[str, Any]] = setting(
+        gettext_noop("Annotators"), {}, after_launch=AfterLaunch.RESHAPES_WORK
+    )
+    assignments: str = setting(default="", after_launch=AfterLaunch.RESHAPES_WORK)
     """`even`, or a table that says who gets which documents."""
-    sample: Sample | None = None
-    reuse: str | None = None
+    sample: Sample | None = setting(default=None, after_launch=AfterLaunch.NEEDS_FILES)
+    reuse: str | None = setting(
+        gettext_noop("Reuse judgments from"),
+        None,
+        help=gettext_noop("Outputs that were judged there with the same questions count here too."),
+        after_launch=AfterLaunch.FIXED,
+    )
     original: OriginalResults | None = None
     """Of the study that this one repeats. A file that holds them is read with the campaign file."""
     bots: dict[Name, dict[str, Any]] = {}
@@ -213,13 +271,56 @@ class CampaignFile(_Section):
     pay: dict[str, Any] | None = None
     judge: dict[str, Any] | None = None
     judges: dict[Name, dict[str, Any]] = {}
-    scores: Any = None
-    goal: Literal["best", "ranking"] | None = None
-    budget: int | None = Field(None, ge=1)
-    negligible: float | None = Field(None, ge=0)
-    close_when_settled: bool = False
-    informative_items: bool | str = False
-    control_variate: str | None = None
+    scores: Any = setting(default=None, after_launch=AfterLaunch.NEEDS_FILES)
+    goal: Literal["best", "ranking"] | None = setting(
+        gettext_noop("Goal"),
+        None,
+        choices={
+            "": gettext_noop("Judge every output"),
+            "best": gettext_noop("Find the best system"),
+            "ranking": gettext_noop("Order all systems"),
+        },
+        help=gettext_noop(
+            "With a goal, work goes to the systems still in question and stops once the answer is "
+            "clear. That takes fewer judgments, but at least three raters, and leaves some outputs "
+            "without a gold label."
+        ),
+        after_launch=AfterLaunch.FIXED,
+    )
+    budget: int | None = setting(
+        gettext_noop("Most judgments to collect"),
+        None,
+        help=gettext_noop(
+            "Without a limit, it goes on until it has its answer or runs out of items."
+        ),
+        ge=1,
+        place=Place.STOPPING,
+    )
+    negligible: float | None = setting(
+        gettext_noop("A difference too small to matter"),
+        None,
+        help=gettext_noop(
+            "On the protocol's scale. For comparisons, 0.1 means winning 60 times in 100."
+        ),
+        ge=0,
+        place=Place.STOPPING,
+    )
+    close_when_settled: bool = setting(
+        gettext_noop("Close the campaign once it has its answer"), False, place=Place.STOPPING
+    )
+    informative_items: bool | str = setting(
+        gettext_noop("Start with the items on which the systems differ most"),
+        False,
+        help=gettext_noop("This biases the scores. Use it only if the order is all that you need."),
+        place=Place.STOPPING,
+        after_launch=AfterLaunch.FIXED,
+    )
+    control_variate: str | None = setting(
+        gettext_noop("A metric that narrows the estimates"),
+        None,
+        help=gettext_noop("One of the campaign's metrics. It cannot bias the result."),
+        quoted=True,
+    )
 
     @field_validator("protocol", "controls", "goal", mode="before")
     @classmethod

@@ -5,6 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
+from evalhub.core.declarations import section, setting
+from evalhub.core.i18n import gettext_noop
 from evalhub.formats.campaign_file import CampaignFile
 
 JUDGE = "judge"
@@ -22,25 +24,53 @@ class Example(BaseModel):
     answer: JsonValue
 
 
+@section("judge")
 class JudgeSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    url: str = Field(min_length=1)
-    model: str = Field(min_length=1)
-    name: str | None = Field(None, pattern=NAME_PATTERN, max_length=60)
-    """Under which it is kept for other campaigns."""
-    key_env: str = ""
-    instructions: str = ""
+    url: str = setting(
+        gettext_noop("Endpoint"),
+        help=gettext_noop("A chat-completions base URL that the server's operator allows."),
+        min_length=1,
+    )
+    model: str = setting(
+        gettext_noop("Model"), label_alone=gettext_noop("Model judge"), min_length=1, quoted=True
+    )
+    name: str | None = setting(
+        gettext_noop("Name"),
+        None,
+        label_alone=gettext_noop("Name of the model judge"),
+        help=gettext_noop("A named judge is kept for your other campaigns, with its versions."),
+        pattern=NAME_PATTERN,
+        max_length=60,
+    )
+    key_env: str = setting(
+        gettext_noop("Variable that holds the key"),
+        "",
+        help=gettext_noop("Its name on the server, which begins with EVALHUB_KEY_."),
+    )
+    instructions: str = setting(gettext_noop("Further instructions for the model"), "", lines=2)
     """For the model alone, after those that the annotators get."""
     examples: list[Example] = Field([], max_length=MOST_EXAMPLES)
-    max_calls: int = Field(1000, ge=0)
+    max_calls: int = setting(
+        gettext_noop("Most calls"),
+        1000,
+        help=gettext_noop("One for each screen; two for a comparison."),
+        ge=0,
+    )
     parallel: int = Field(4, ge=1, le=32)
-    temperature: float | None = Field(0, ge=0, le=2)
-    """None leaves it unsent, for models that accept none."""
+    temperature: float | None = setting(
+        gettext_noop("Temperature"),
+        0,
+        help=gettext_noop("Leave it empty for a model that takes none."),
+        ge=0,
+        le=2,
+    )
     epsilon: float = Field(0.1, ge=0, le=0.3)
-    input_price: float | None = Field(None, ge=0)
-    output_price: float | None = Field(None, ge=0)
-    """Both for a million tokens."""
+    input_price: float | None = setting(gettext_noop("Price of a million tokens read"), None, ge=0)
+    output_price: float | None = setting(
+        gettext_noop("Price of a million tokens written"), None, ge=0
+    )
 
     def definition(self) -> dict[str, Any]:
         """A change to any of this makes a new version."""

@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from evalhub.core.criteria import Criterion
+from evalhub.core.declarations import section, setting
 from evalhub.core.i18n import _, gettext_noop
 from evalhub.core.items import ItemRecord, Screen, Turn
 from evalhub.errors import InputError
@@ -35,6 +36,7 @@ FAMILIES = {
 }
 
 
+@section("")
 class Protocol(Settings):
     """Wording is stored in English; pass it through `_` where it is shown."""
 
@@ -53,8 +55,8 @@ class Protocol(Settings):
 
     An item without a source shows its reference in that place.
     """
-    source_label: str = gettext_noop("Source")
-    output_label: str = gettext_noop("Output")
+    source_label: str = setting(gettext_noop("Heading above the source"), gettext_noop("Source"))
+    output_label: str = setting(gettext_noop("Heading above an output"), gettext_noop("Output"))
     user_label: str = gettext_noop("Person")
     """Above the user's turns of a logged dialogue."""
     dialogue: bool = False

@@ -75,6 +75,11 @@ def test_three_outputs_become_a_link_with_every_default_left_alone(owner, settin
     assert Campaign.objects.count() == 1
 
 
+def test_no_raters_is_not_taken_for_the_default(owner):
+    setup = Setup(owner, outputs=[lines("a"), lines("b")], source=lines("source"))
+    assert setup.open(raters_per_item=0).spec.raters_per_item == 0
+
+
 @pytest.mark.parametrize(
     ("names", "systems", "language"),
     [

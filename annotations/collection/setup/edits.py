@@ -16,11 +16,11 @@ from annotations.collection.setup.drafts import draft_of
 from annotations.collection.setup.keys import differences, flattened, keys_of
 from annotations.collection.setup.records import Warn
 from annotations.collection.setup.setting_words import (
-    SHORT_SETTINGS,
     setting_label,
     setting_value,
 )
 from annotations.database import batches
+from evalhub.core.declarations import declared
 from evalhub.core.items import ItemRecord, OutputRecord
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
@@ -99,7 +99,7 @@ def merge_settings(campaign: Campaign, spec: CampaignFile, *, force: bool) -> Se
 
 
 def _both(key: str, stored: Any, said: Any) -> str:
-    if key not in SHORT_SETTINGS or said is None:
+    if not declared(key).quoted or said is None:
         return setting_label(key)
     values = {"stored": setting_value(stored), "said": setting_value(said)}
     return _("%(setting)s (now %(stored)s, in the file %(said)s)") % {

@@ -10,8 +10,9 @@ from annotations.collection.extensions import EXTENSIONS
 from annotations.collection.setup.forecast import forecast
 from annotations.collection.setup.keys import differences
 from annotations.collection.setup.matching import Contents
-from annotations.collection.setup.setting_words import SHORT_SETTINGS, setting_label, setting_value
+from annotations.collection.setup.setting_words import setting_label, setting_value
 from annotations.collection.setup.text_changes import text_changes, texts_of
+from evalhub.core.declarations import declared
 
 
 @dataclass
@@ -106,7 +107,7 @@ def effect_of(campaign: Campaign, wanted: Campaign, contents: Contents | None) -
     figures = forecast(campaign, wanted, contents or Contents())
     effect = Effect(
         settings_changed=list(dict.fromkeys(key.partition(".")[0] for key in changed)),
-        setting_values={key: both for key, both in changed.items() if key in SHORT_SETTINGS},
+        setting_values={key: both for key, both in changed.items() if declared(key).quoted},
         keys_changed=list(changed),
     )
     effect.text_changes = text_changes(_texts(campaign), _texts(wanted))

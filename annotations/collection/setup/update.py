@@ -48,6 +48,7 @@ from annotations.collection.setup.records import (
 from annotations.collection.setup.wanted import with_settings
 from annotations.database import writing
 from annotations.keys.services import record_key_changes
+from evalhub.core.declarations import AfterLaunch, declared
 from evalhub.core.items import ItemRecord
 from evalhub.core.progress import Progress, no_progress
 from evalhub.errors import InputError
@@ -55,7 +56,6 @@ from evalhub.formats.campaign_file import CampaignFile
 
 Changes = Mapping[str, Any] | Callable[[Campaign], Mapping[str, Any]]
 """Values by keys such as `pay.per_hour`; or a function of the campaign as it then is."""
-_RESHAPE_THE_WORK = {"raters_per_item", "human_items", "annotators", "assignments"}
 _LINES_OF_A_REMINDER = 3
 
 
@@ -128,6 +128,10 @@ def is_interrupted(campaign: Campaign) -> bool:
 def finish_change(campaign: Campaign) -> None:
     """Give an interrupted change of settings its slots. One of texts needs its files again."""
     change_settings(campaign, lambda now: {"raters_per_item": now.spec.raters_per_item})
+
+
+def _reshape_the_work(keys: Iterable[str]) -> bool:
+    return any(declared(key).after_launch is AfterLaunch.RESHAPES_WORK for key in keys)
 
 
 def _spec_for(campaign: Campaign, specs: list[CampaignFile]) -> CampaignFile:
@@ -232,10 +236,10 @@ class _Update:
     def _is_long(self, wanted: Campaign) -> bool:
         changed = differences(self.campaign.spec, wanted.spec)
         # Asking again for the number of raters finishes a change that stored it and then stopped.
-        repeats = self.campaign.unfinished_change and (
-            _RESHAPE_THE_WORK & self.request.settings(self.campaign).keys()
+        repeats = self.campaign.unfinished_change and _reshape_the_work(
+            self.request.settings(self.campaign)
         )
-        return bool(self.request.records or _RESHAPE_THE_WORK & changed.keys() or repeats)
+        return bool(self.request.records or _reshape_the_work(changed) or repeats)
 
     def _in_steps(self, dry_run: bool, version: str | None) -> Effect:
         campaign, wanted = self.campaign, self._wanted()

@@ -12,13 +12,13 @@ from annotations.collection.extensions import completed
 from annotations.collection.setup.checks import check_sections, check_user
 from annotations.collection.setup.keys import differences, with_changes
 from annotations.keys.services import check_key_changes
+from evalhub.core.declarations import AfterLaunch, declared
 from evalhub.errors import InputError
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.formats.campaign_reading import parse_campaign
 from evalhub.protocols import Protocol
 from evalhub.protocols.problems import SettingError
 
-_FIXED_SETTINGS = ("seed", "goal", "reuse", "informative_items", "pairs_per_item")
 _FIXED_OF_PROTOCOL = ("outputs_per_screen", "second_look", "screen", "segments_per_screen")
 _SHAPE_THE_PROTOCOL = {"protocol", "questions", "instructions", "markdown", "overrides"}
 
@@ -83,10 +83,10 @@ def _refuse_other_meaning(campaign: Campaign, wanted: Campaign) -> None:
                 "something else. Clone the campaign, or create a new one from this file."
             )
         )
-    for name in _FIXED_SETTINGS:
-        if getattr(campaign.spec, name) != getattr(wanted.spec, name):
+    for key in differences(campaign.spec, wanted.spec):
+        if declared(key).after_launch is AfterLaunch.FIXED:
             message = _("This cannot change after launch. Put it back, or clone the campaign.")
-            raise SettingError(message, name)
+            raise SettingError(message, key)
 
 
 def _check(campaign: Campaign, wanted: Campaign) -> None:

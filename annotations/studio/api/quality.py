@@ -16,11 +16,14 @@ from annotations.quality.promotion import start_promotion
 from annotations.quality.verdicts import rater_qualities, readmit
 from annotations.studio.api.base import CampaignApi
 from annotations.studio.api.library import JobSerializer, started
+from evalhub.core.declarations import declared
 
 
 class ChecksSerializer(serializers.Serializer):
-    controls = serializers.ChoiceField(["none", "standard"], required=False)
-    max_tasks = serializers.IntegerField(min_value=1, required=False, allow_null=True)
+    controls = serializers.ChoiceField(declared("controls").values, required=False)
+    max_tasks = serializers.IntegerField(
+        min_value=declared("max_tasks").limits["ge"], required=False, allow_null=True
+    )
     quality = serializers.DictField(
         required=False, allow_null=True, help_text="As in a campaign file."
     )

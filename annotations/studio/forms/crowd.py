@@ -8,30 +8,26 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotations.campaigns.models import Campaign
-from annotations.crowd.config import panel_of, pay_of
+from annotations.crowd.config import MOST_MONEY, panel_of, pay_of
 from annotations.crowd.outcomes import LABELS
 from annotations.crowd.panels import OUTCOMES
 from annotations.crowd.pay import Payment
+from annotations.studio.forms.declared import (
+    field_for,
+    label_of,
+)
 from annotations.studio.forms.editing import EditForm
 from evalhub.errors import InputError
 
-MOST_MONEY = 1_000_000
 _BY_OUTCOME = ("codes", "redirects")
 
 
-def _number(label: Any, most: int = MOST_MONEY) -> forms.DecimalField:
-    return forms.DecimalField(label=label, min_value=0, max_value=most, required=False)
-
-
 class PanelForm(EditForm):
+    section = "panel"
+
     provider = forms.ChoiceField(
-        label=_("Where people come from"),
+        label=label_of("panel.provider"),
         choices={"": _("No panel"), "prolific": "Prolific", "generic": _("Another panel")},
-        required=False,
-    )
-    id_parameter = forms.CharField(
-        label=_("Id parameter"),
-        help_text=_("For another panel: the name under which its link carries a person's id."),
         required=False,
     )
 
@@ -77,24 +73,15 @@ class PanelForm(EditForm):
 class PayForm(EditForm):
     section = "pay"
 
-    currency = forms.CharField(label=_("Currency"), max_length=3)
-    reward = _number(_("Reward for completing"))
-    per_task = _number(_("Pay for each task"))
-    per_hour = _number(_("Pay for each hour"))
-    minimum_per_hour = _number(_("Lowest fair hourly rate"))
-    fee = _number(_("The panel's fee (%)"), most=200)
+    currency = field_for("pay.currency", max_length=3)
 
     def __init__(self, campaign: Campaign, data: Any = None) -> None:
-        pay = pay_of(campaign)
-        stored = pay.model_dump() | {"fee": float(pay.fee * 100)}
-        initial = {name: value or None for name, value in stored.items()}
-        super().__init__(data, initial=initial | {"minimum_per_hour": pay.minimum_per_hour})
+        unpaid = [one.name for one in self.offered() if one.default == 0]
+        stored = dict(pay_of(campaign))
+        super().__init__(data, initial=stored | {name: stored[name] or None for name in unpaid})
 
-    def value_of(self, field: str) -> Any:
-        value = self.cleaned_data[field]
-        if field == "currency":
-            return value.upper()
-        return None if value is None else float(value / 100 if field == "fee" else value)
+    def clean_currency(self) -> str:
+        return self.cleaned_data["currency"].upper()
 
 
 class PaymentForm(forms.Form):

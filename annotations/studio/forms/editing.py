@@ -13,29 +13,24 @@ from django.utils.translation import gettext as _
 from annotations.campaigns.models import Campaign
 from annotations.collection.setup.effects import Effect
 from annotations.collection.setup.update import change_settings
+from annotations.studio.forms.declared import (
+    DeclaredForm,
+)
+from evalhub.core.declarations import AfterLaunch, Declaration
 from evalhub.errors import InputError
 
 
-class Lines(forms.CharField):
-    def to_python(self, value: Any) -> str | None:
-        # Browsers send CRLF, which would make untouched text look edited.
-        return super().to_python(value and value.replace("\r\n", "\n"))
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return (self.to_python(initial) or "") != (self.to_python(data) or "")
-
-
-class EditForm(forms.Form):
+class EditForm(DeclaredForm):
     """Give it the stored values as `initial`, also with `data`, and render `shown`.
 
     The page sends back what it showed, so a tab that was left open changes only the fields that
     were edited in it, and asks before it replaces what someone else has saved since.
     """
 
-    section = ""
-    """The part of the campaign file whose keys the fields are named after."""
-
     shown = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def offered(self) -> list[Declaration]:
+        return [one for one in super().offered() if one.after_launch is not AfterLaunch.FIXED]
 
     def key_of(self, field: str) -> str:
         return f"{self.section}.{field}" if self.section else field

@@ -1,9 +1,12 @@
 """Changing a judge for a trial, and sending items to people."""
 
 from django import forms
-from django.utils.translation import gettext_lazy as _
 
-from annotations.studio.forms.editing import Lines
+from annotations.studio.forms.declared import (
+    LARGEST_COUNT,
+    field_for,
+    label_of,
+)
 
 
 class _Ticked(forms.Field):
@@ -13,10 +16,8 @@ class _Ticked(forms.Field):
 
 
 class TrialForm(forms.Form):
-    instructions = Lines(
-        label=_("Further instructions for the model"),
-        required=False,
-        widget=forms.Textarea({"rows": 4, "dir": "auto"}),
+    instructions = field_for(
+        "judge.instructions", widget=forms.Textarea({"rows": 4, "dir": "auto"})
     )
     add_examples = _Ticked(required=False)
     drop_examples = _Ticked(required=False)
@@ -30,4 +31,4 @@ class TrialForm(forms.Form):
 
 
 class PeopleForm(forms.Form):
-    items = forms.IntegerField(label=_("Items that people judge"), min_value=1, max_value=10**9)
+    items = forms.IntegerField(label=label_of("human_items"), min_value=1, max_value=LARGEST_COUNT)

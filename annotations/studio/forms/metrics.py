@@ -12,7 +12,7 @@ from annotations.collection.setup.keys import NULL
 from annotations.jobs.models import Job
 from annotations.keys.services import KEY_PREFIX
 from annotations.studio.file_checks import check_texts, problem_of
-from annotations.studio.forms.editing import EditForm, Lines
+from annotations.studio.forms.editing import EditForm
 from annotations.studio.forms.kept_files import Files, KeepingInput, KeptFilesForm
 from annotations.studio.uploads import Upload
 from evalhub.metrics import metric_names
@@ -52,52 +52,6 @@ class MetricsForm(EditForm):
 
 class JudgeForm(EditForm):
     section = "judge"
-
-    url = forms.CharField(
-        label=gettext_lazy("Endpoint"),
-        max_length=500,
-        help_text=gettext_lazy("A chat-completions base URL that the server's operator allows."),
-    )
-    model = forms.CharField(label=gettext_lazy("Model"), max_length=200)
-    name = forms.CharField(
-        label=gettext_lazy("Name"),
-        required=False,
-        max_length=60,
-        help_text=gettext_lazy(
-            "A named judge is kept for your other campaigns, with its versions."
-        ),
-    )
-    key_env = forms.CharField(
-        label=gettext_lazy("Variable that holds the key"),
-        required=False,
-        max_length=200,
-        help_text=gettext_lazy("Its name on the server, which begins with EVALHUB_KEY_."),
-    )
-    max_calls = forms.IntegerField(
-        label=gettext_lazy("Most calls"),
-        min_value=0,
-        initial=1000,
-        help_text=gettext_lazy("One for each screen; two for a comparison."),
-    )
-    temperature = forms.FloatField(
-        label=gettext_lazy("Temperature"),
-        required=False,
-        min_value=0,
-        max_value=2,
-        initial=0,
-        help_text=gettext_lazy("Leave it empty for a model that takes none."),
-    )
-    input_price = forms.FloatField(
-        label=gettext_lazy("Price of a million tokens read"), required=False, min_value=0
-    )
-    output_price = forms.FloatField(
-        label=gettext_lazy("Price of a million tokens written"), required=False, min_value=0
-    )
-    instructions = Lines(
-        label=gettext_lazy("Further instructions for the model"),
-        required=False,
-        widget=forms.Textarea({"rows": 2, "dir": "auto"}),
-    )
 
     def changes(self) -> dict[str, Any]:
         fields = self.edited if self.initial else self.cleaned_data.keys() - {"shown"}

@@ -8,59 +8,17 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotations.campaigns.selectors import campaigns_of
+from annotations.studio.forms.declared import (
+    label_of,
+    words_of,
+)
 from annotations.studio.forms.editing import EditForm
+from evalhub.core.declarations import Place
 from evalhub.protocols import DEFAULT_PRESET, presets
 
-_SCALE = _("On the protocol's scale. For comparisons, 0.1 means winning 60 times in 100.")
 
-
-class StoppingForm(forms.Form):
-    """What may change while an adaptive campaign runs."""
-
-    budget = forms.IntegerField(
-        label=_("Most judgments to collect"),
-        min_value=1,
-        max_value=10**9,
-        required=False,
-        help_text=_("Without a limit, it goes on until it has its answer or runs out of items."),
-    )
-    negligible = forms.FloatField(
-        label=_("A difference too small to matter"), min_value=0, required=False, help_text=_SCALE
-    )
-    close_when_settled = forms.BooleanField(
-        label=_("Close the campaign once it has its answer"), required=False
-    )
-
-
-class GoalForm(StoppingForm, EditForm):
-    pass
-
-
-class GoalFields(StoppingForm):
-    goal = forms.ChoiceField(
-        label=_("Goal"),
-        required=False,
-        choices=[
-            ("", _("Judge every output")),
-            ("best", _("Find the best system")),
-            ("ranking", _("Order all systems")),
-        ],
-        help_text=_(
-            "With a goal, work goes to the systems still in question and stops once the answer is "
-            "clear. That takes fewer judgments, but at least three raters, and leaves some outputs "
-            "without a gold label."
-        ),
-    )
-    informative_items = forms.BooleanField(
-        label=_("Start with the items on which the systems differ most"),
-        required=False,
-        help_text=_("This biases the scores. Use it only if the order is all that you need."),
-    )
-    control_variate = forms.CharField(
-        label=_("A metric that narrows the estimates"),
-        required=False,
-        help_text=_("One of the campaign's metrics. It cannot bias the result."),
-    )
+class GoalForm(EditForm):
+    places = (Place.STOPPING,)
 
 
 class PlanForm(forms.Form):
@@ -71,9 +29,11 @@ class PlanForm(forms.Form):
         help_text=_("Its protocol and judgments take the place of the defaults."),
     )
     systems = forms.IntegerField(label=_("Systems"), initial=2)
-    raters_per_item = forms.IntegerField(label=_("Raters for each output"), initial=3)
+    raters_per_item = forms.IntegerField(label=label_of("raters_per_item"), initial=3)
     difference = forms.FloatField(
-        label=_("The difference to find"), required=False, help_text=_SCALE
+        label=_("The difference to find"),
+        required=False,
+        help_text=words_of("negligible")["help_text"],
     )
     budget = forms.IntegerField(label=_("Or a budget in judgments"), required=False)
     money = forms.FloatField(label=_("Or a budget in money"), required=False)

@@ -3,7 +3,7 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from annotations.studio.forms.quality import text_area
+from annotations.studio.forms.declared import text_area
 
 
 class KeyForm(forms.Form):

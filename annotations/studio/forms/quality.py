@@ -11,82 +11,43 @@ from django.utils.translation import gettext_lazy as _
 
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import campaigns_of
-from annotations.quality.config import MOST_EXAMPLES, quality_of
+from annotations.quality.config import LIST_OF_KIND, MOST_EXAMPLES, quality_of
 from annotations.quality.examples import labels_of, markable_criteria
 from annotations.quality.known_spans import span_question, spans_from_lines
 from annotations.quality.pairs import FIRST, SECOND, TIE, pair_in_words, pair_questions
-from annotations.studio.forms.editing import EditForm, Lines
+from annotations.studio.forms.declared import (
+    field_for,
+    label_of,
+    text_area,
+    words_of,
+)
+from annotations.studio.forms.editing import EditForm
 from evalhub.core.criteria import Criterion
 from evalhub.errors import InputError
 from evalhub.protocols.known_spans import TOLERANCE
 from evalhub.protocols.wording import criterion_label, protocol_wording
 
-KINDS = {
-    "tutorial": _("Tutorial"),
-    "qualification": _("Qualification test"),
-    "gold": _("Known answers"),
-    "attention": _("Attention checks"),
-}
-
-
-def text_area(label: Any, rows: int = 3, **options: Any) -> forms.CharField:
-    widget = forms.Textarea({"rows": rows, "dir": "auto"})
-    return Lines(label=label, widget=widget, **{"required": False, **options})
+KINDS = {kind: label_of(f"quality.{name}") for kind, name in LIST_OF_KIND.items()}
 
 
 class ChecksForm(EditForm):
-    consent = text_area(
-        _("Consent text"), 4, help_text=_("Markdown. Leave it empty for no consent page.")
-    )
-    controls = forms.BooleanField(
-        label=_("Mix in degraded outputs, repeats and references"),
-        help_text=_("Made automatically. Controls take at most a fifth of anyone's tasks."),
-        required=False,
-    )
-    stop_failing = forms.BooleanField(
-        label=_("Stop and exclude clearly careless raters automatically"),
-        help_text=_("Checked after 25, 50, 75 and 100 tasks, then every 50. You can undo it."),
-        required=False,
-    )
-    max_tasks = forms.IntegerField(
-        label=_("Most tasks for each person"),
-        help_text=_("Practice and controls count too."),
-        min_value=1,
-        max_value=10**9,
-        required=False,
-    )
-    pass_mark = forms.FloatField(label=_("Pass mark of the test (%)"), min_value=1, max_value=100)
-    tries = forms.IntegerField(label=_("Tries at the test"), min_value=1, max_value=5)
-    stop_after_missed_checks = forms.IntegerField(
-        label=_("Stop after missed attention checks"),
-        help_text=_("Leave it empty to stop nobody."),
-        min_value=1,
-        required=False,
-    )
+    section = "quality"
+
+    controls = field_for("controls")
+    max_tasks = field_for("max_tasks")
     keep_out = forms.MultipleChoiceField(
-        label=_("Keep out people who took part in"),
-        widget=forms.CheckboxSelectMultiple,
-        required=False,
+        widget=forms.CheckboxSelectMultiple, required=False, **words_of("quality.keep_out")
     )
 
     def __init__(self, campaign: Campaign, user: User, data: Any = None) -> None:
-        quality, spec = quality_of(campaign), campaign.spec
-        initial = {name: getattr(quality, name, None) for name in self.base_fields}
-        initial["pass_mark"] = f"{quality.pass_mark * 100:g}"
-        initial |= {"controls": spec.controls == "standard", "max_tasks": spec.max_tasks}
-        super().__init__(data, initial=initial)
+        quality = quality_of(campaign)
+        super().__init__(data, initial=dict(campaign.spec) | dict(quality))
         others = dict(campaigns_of(user).exclude(pk=campaign.pk).values_list("slug", "title"))
         choices = {slug: slug for slug in quality.keep_out} | others
         self.fields["keep_out"].choices = choices  # type: ignore[attr-defined]
 
     def key_of(self, field: str) -> str:
-        return field if field in ("controls", "max_tasks") else f"quality.{field}"
-
-    def value_of(self, field: str) -> Any:
-        value = super().value_of(field)
-        if field == "controls":
-            return "standard" if value else "none"
-        return value / 100 if field == "pass_mark" else value
+        return field if field in ("controls", "max_tasks") else super().key_of(field)
 
 
 class BackgroundQuestionForm(forms.Form):

@@ -6,7 +6,6 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from annotations.campaigns.models import Campaign
 from annotations.collection.setup.additions import check_line_count
@@ -14,6 +13,10 @@ from annotations.collection.setup.keys import entry_by_entry
 from annotations.collection.setup.wanted import with_settings
 from annotations.studio.changes import Change, check_keys
 from annotations.studio.file_checks import problem_of
+from annotations.studio.forms.declared import (
+    LARGEST_COUNT,
+    words_of,
+)
 from annotations.studio.forms.editing import EditForm
 from annotations.studio.forms.files import SystemFilesForm
 from annotations.studio.forms.kept_files import Files
@@ -27,20 +30,14 @@ from evalhub.protocols.wording import protocol_wording
 
 
 class ChangeSettingsForm(SettingsForm, EditForm):
-    markdown = forms.BooleanField(label=gettext_lazy("Show outputs as Markdown"), required=False)
     human_items = forms.IntegerField(
-        label=gettext_lazy("Items that people judge"),
-        min_value=1,
-        max_value=10**9,
-        required=False,
-        help_text=gettext_lazy("All, if empty. A model judge can answer the rest."),
+        min_value=1, max_value=LARGEST_COUNT, required=False, **words_of("human_items")
     )
 
     def __init__(self, campaign: Campaign, user: User, data: Any = None) -> None:
         spec = campaign.spec
         shown = {
             "instructions": protocol_wording(campaign.protocol, "instructions").strip(),
-            "metrics": ", ".join(spec.metrics),
             "markdown": campaign.protocol.markdown,
             "human_items": spec.human_items and spec.human_items.n,
         }

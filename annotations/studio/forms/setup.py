@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.formats import date_format
@@ -12,13 +11,17 @@ from django.utils.translation import gettext_lazy as _
 
 from annotations.campaigns.selectors import campaigns_of
 from annotations.studio.forms.data import DataForm
-from annotations.studio.forms.editing import Lines
+from annotations.studio.forms.declared import (
+    DeclaredForm,
+    Names,
+    field_for,
+    words_of,
+)
 from annotations.studio.forms.file_names import language_of
-from annotations.studio.forms.planning import GoalFields
 from annotations.studio.forms.questions import QuestionFormSet, questions_of
 from annotations.studio.uploads import Upload
+from evalhub.core.declarations import Place, declared
 from evalhub.errors import InputError
-from evalhub.formats import limits
 from evalhub.formats.yaml_file import parse_yaml
 from evalhub.protocols import DEFAULT_PRESET, presets
 from evalhub.protocols.catalogue import DOCUMENT_PRESETS
@@ -28,54 +31,24 @@ _LANGUAGE = {"list": "languages", "autocapitalize": "off"}
 _CODE = {"class": "code", "dir": "ltr", "spellcheck": "false"}
 
 
-def _words(text: str) -> list[str]:
-    return text.replace(",", " ").split()
+class SettingsForm(DeclaredForm):
+    """What the set-up page and the Settings page both have."""
 
+    places: tuple[str, ...] = (Place.MORE,)
 
-class SettingsForm(forms.Form):
-    """What may also change after launch."""
-
-    name = forms.CharField(
-        label=_("Name"), max_length=limits.NAME_CHARACTERS, widget=forms.TextInput({"dir": "auto"})
-    )
-    source_language = forms.CharField(
-        label=_("Source language"), max_length=35, required=False, widget=forms.TextInput(_LANGUAGE)
-    )
-    language = forms.CharField(
-        label=_("Output language"), max_length=35, required=False, widget=forms.TextInput(_LANGUAGE)
-    )
-    raters_per_item = forms.IntegerField(
-        label=_("Raters for each output"), min_value=0, max_value=1000, initial=3
-    )
-    max_tasks = forms.IntegerField(
-        label=_("Most tasks for one person"), min_value=1, max_value=10**9, required=False
-    )
-    interface_language = forms.ChoiceField(
-        label=_("Language of the annotators' pages"),
-        required=False,
-        choices=[("", _("As each person's browser asks")), *settings.LANGUAGES],
-    )
-    instructions = Lines(
-        empty_value=None,
-        label=_("Instructions"),
-        required=False,
-        widget=forms.Textarea({"rows": 7, "dir": "auto"}),
-        help_text=_("They replace the protocol's own. Markdown works."),
-    )
-    metrics = forms.CharField(
-        label=_("Automatic metrics"),
-        required=False,
-        help_text=_("Names with commas between them, such as bleu, chrf, ter."),
-    )
+    name = field_for("name", widget=forms.TextInput({"dir": "auto"}))
+    source_language = field_for("source_language", widget=forms.TextInput(_LANGUAGE))
+    language = field_for("language", widget=forms.TextInput(_LANGUAGE))
+    raters_per_item = field_for("raters_per_item")
+    instructions = field_for("instructions")
+    markdown = field_for("markdown")
+    metrics = field_for("metrics")
     more = forms.CharField(
         label=_("Other keys of a campaign file"),
         required=False,
         widget=forms.Textarea({"rows": 3, **_CODE}),
         help_text=_("In YAML, such as outputs_per_screen: 3. They take precedence."),
     )
-
-    def clean_metrics(self) -> list[str]:
-        return _words(self.cleaned_data["metrics"])
 
     def clean_more(self) -> dict[str, Any]:
         try:
@@ -87,7 +60,9 @@ class SettingsForm(forms.Form):
         return keys
 
 
-class SetupForm(SettingsForm, GoalFields):
+class SetupForm(SettingsForm):
+    places = (Place.MORE, Place.STOPPING)
+
     protocol = forms.ChoiceField(
         initial=DEFAULT_PRESET, choices=lambda: [(one.name, one.name) for one in presets()]
     )
@@ -112,30 +87,21 @@ class SetupForm(SettingsForm, GoalFields):
     sample_by = forms.CharField(label=_("Balanced by this tag"), required=False)
     pairs_per_item = forms.RegexField(
         r"(?i)^([1-9][0-9]{0,8}|all)$",
-        label=_("Pairs to compare for each item"),
         required=False,
         strip=True,
         error_messages={"invalid": _("Give a whole number from 1 up, or all.")},
-        help_text=_(
-            "A number, or all. If empty: every pair up to five systems, and above that a balanced "
-            "choice of as many pairs as there are systems, at least ten."
-        ),
+        **words_of("pairs_per_item"),
     )
-    pairs = forms.CharField(
+    pairs = Names(
         label=_("Language pairs"),
         required=False,
         help_text=_("If your table holds several, such as en-de, en-zh. Each gets a campaign."),
     )
-    reuse = forms.ChoiceField(
-        label=_("Reuse judgments from"),
-        required=False,
-        help_text=_("Outputs that were judged there with the same questions count here too."),
-    )
-    controls = forms.BooleanField(
-        label=_("Mix in control tasks that reveal careless raters"), required=False
-    )
-    markdown = forms.BooleanField(label=_("Show outputs as Markdown"), required=False)
-    pretokenized = forms.BooleanField(label=_("The texts are already tokenised"), required=False)
+    reuse = forms.ChoiceField(required=False, **words_of("reuse"))
+    controls = field_for("controls")
+    pretokenized = field_for("pretokenized")
+    goal = field_for("goal")
+    control_variate = field_for("control_variate")
 
     def __init__(self, upload: Upload, user: User, data: Any = None) -> None:
         # Answers about earlier files say nothing about these.
@@ -176,8 +142,6 @@ class SetupForm(SettingsForm, GoalFields):
         sample = {"by": keys.pop("sample_by", "") or None, "unit": keys.pop("sample_unit", None)}
         keys |= {
             "sample": keys.get("sample") and {"n": keys["sample"], **sample},
-            "pairs": _words(keys.get("pairs", "")),
-            "controls": "standard" if keys["controls"] else "none",
             "questions": questions_of(self.questions),
             "data": self.texts.section() if self.texts.is_valid() else None,
         }
@@ -189,8 +153,12 @@ class SetupForm(SettingsForm, GoalFields):
             keys |= {"screen": "document", "outputs_per_screen": columns}
         if isinstance(more.get("data"), dict):
             more = more | {"data": (keys["data"] or {}) | more["data"]}
-        # An empty box is a choice too, or the import would decide.
-        return {key: value for key, value in keys.items() if value or key == "markdown"} | more
+        return {key: value for key, value in keys.items() if _is_chosen(key, value)} | more
+
+
+def _is_chosen(key: str, value: Any) -> bool:
+    """Nought or an empty box is a choice too, where the default or the import would differ."""
+    return bool(value or key == "markdown" or (value == 0 and declared(key).default))
 
 
 class CampaignTextForm(forms.Form):

@@ -8,7 +8,10 @@ from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign
 from annotations.collection.setup.text_changes import HEADINGS, answer_labels
-from annotations.studio.forms.editing import Lines
+from annotations.studio.forms.declared import (
+    Lines,
+    label_of,
+)
 from evalhub.protocols.questions import Choice, Question, Scale, Slider, YesNo
 from evalhub.protocols.wording import protocol_wording
 
@@ -53,15 +56,14 @@ def _name(number: int, part: str) -> str:
 class WordingFields:
     def __init__(self, campaign: Campaign) -> None:
         self.campaign, protocol = campaign, campaign.protocol
-        titles = [_("Heading above the source"), _("Heading above an output")]
         self.fields: dict[str, forms.Field] = {
             name: forms.CharField(
-                label=title,
+                label=label_of(name),
                 initial=protocol_wording(protocol, name),
                 required=False,
                 widget=forms.TextInput({"dir": "auto"}),
             )
-            for name, title in zip(HEADINGS, titles, strict=True)
+            for name in HEADINGS
         }
         self.groups: list[tuple[str, list[str]]] = []
         """Each question's title, with the names of its fields."""

@@ -8,6 +8,11 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotations.collection.setup.create import size_of
+from annotations.studio.forms.declared import (
+    field_for,
+    label_of,
+    words_of,
+)
 from annotations.studio.forms.editing import EditForm
 from annotations.studio.forms.file_names import stem
 from annotations.studio.forms.files import TextFilesForm
@@ -23,8 +28,7 @@ _FILES = TextFilesForm.base_fields
 
 class Deadline(forms.CharField):
     def __init__(self) -> None:
-        example = _("Such as 2027-05-31 23:59 AoE. Without a zone it is UTC.")
-        super().__init__(label=_("Deadline"), max_length=60, help_text=example)
+        super().__init__(max_length=60, **words_of("submissions.deadline"))
 
     def validate(self, value: str) -> None:
         super().validate(value)
@@ -57,16 +61,6 @@ class RulesForm(EditForm):
     section = "submissions"
 
     deadline = Deadline()
-    leaderboard = forms.ChoiceField(
-        label=_("Leaderboard"),
-        choices=[
-            ("anonymous", _("Anonymous: teams have codes")),
-            ("public", _("Public: teams have their names")),
-            ("hidden", _("Hidden: a team sees only itself")),
-        ],
-    )
-    per_day = forms.IntegerField(label=_("Runs a day"), min_value=1, max_value=1000)
-    max_megabytes = forms.IntegerField(label=_("Largest file, in MB"), min_value=1, max_value=200)
 
     def __init__(self, rules: Rules, data: Any = None) -> None:
         super().__init__(data, initial=dict(rules) | {"deadline": shown_time(rules.deadline)})
@@ -81,29 +75,26 @@ class PeopleForm(forms.Form):
         help_text=_("Leave it empty for all."),
     )
     items = forms.IntegerField(
-        label=_("Items that people judge"),
+        label=label_of("human_items"),
         required=False,
         min_value=1,
         max_value=2**31 - 1,
         help_text=_("Leave it empty for all."),
     )
-    raters_per_item = forms.IntegerField(
-        label=_("Raters for each output"),
-        min_value=0,
-        max_value=1000,
-        help_text=_("With 0, only a model judge sees them."),
+    raters_per_item = field_for(
+        "raters_per_item", help_text=_("With 0, only a model judge sees them.")
     )
 
 
 class NewTaskForm(KeptFilesForm):
     """It reads the test set before the import does, so that a fault loses nothing typed."""
 
-    name = forms.CharField(label=_("Name"), max_length=200)
+    name = field_for("name")
     source, references, documents, tags = (
         _FILES[name] for name in ("source", "references", "documents", "tags")
     )
     metrics = forms.CharField(
-        label=_("Automatic metrics"),
+        label=label_of("metrics"),
         required=False,
         max_length=500,
         initial="chrf, bleu",
