@@ -74,7 +74,11 @@ def rank(
     if name == "wmt_trueskill":
         return stats.trueskill(*_outcomes(pairs), seed=design.seed, progress=progress)
     return stats.bradley_terry(
-        *_outcomes(pairs), items=clusters_of(pairs), raters=pairs["rater_code"], stability=stability
+        *_outcomes(pairs),
+        items=clusters_of(pairs),
+        raters=pairs["rater_code"],
+        stability=stability,
+        progress=progress,
     )
 
 

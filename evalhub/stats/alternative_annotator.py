@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 
 MIN_INSTANCES = 30
 MIN_RATERS = 3
@@ -66,7 +66,7 @@ def alternative_annotator_test(
             tested.append((int(rater), len(own), *shares, _p_below(-np.sign(own), epsilon)))
     if len(tested) < MIN_RATERS:
         return None
-    adjusted = stats.false_discovery_control([row[-1] for row in tested], method="by")
+    adjusted = scipy.stats.false_discovery_control([row[-1] for row in tested], method="by")
     return AlternativeAnnotatorTest(
         [LeftOut(*row, bool(q <= 0.05)) for row, q in zip(tested, adjusted, strict=True)]
     )
@@ -90,4 +90,4 @@ def _closeness_lead(index: np.ndarray, human: np.ndarray, model: np.ndarray) -> 
 def _p_below(values: np.ndarray, bound: float) -> float:
     if not np.ptp(values):
         return float(values[0] >= bound)
-    return float(stats.ttest_1samp(values, bound, alternative="less").pvalue)
+    return float(scipy.stats.ttest_1samp(values, bound, alternative="less").pvalue)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy
 
 COEFFICIENTS = ("pearson", "spearman", "kendall")
 MIN_POINTS = 3
@@ -36,14 +36,14 @@ def pearson(x: np.ndarray, y: np.ndarray) -> float:
 
 
 def spearman(x: np.ndarray, y: np.ndarray) -> float:
-    return pearson(stats.rankdata(x), stats.rankdata(y))
+    return pearson(scipy.stats.rankdata(x), scipy.stats.rankdata(y))
 
 
 def kendall(x: np.ndarray, y: np.ndarray) -> float:
     """Tau-b."""
     if len(x) < MIN_POINTS:
         return pearson(x, y)
-    return float(stats.kendalltau(x, y, method="asymptotic").statistic)
+    return float(scipy.stats.kendalltau(x, y, method="asymptotic").statistic)
 
 
 _FUNCTIONS = {"pearson": pearson, "spearman": spearman, "kendall": kendall}
@@ -70,13 +70,13 @@ def correlate(
     if clusters is not None:
         error, degrees = _jackknife(lambda kept: _z(function(x[kept], y[kept])), clusters)
     if np.isfinite(error):
-        margin = stats.t.ppf(0.975, degrees) * error
+        margin = scipy.stats.t.ppf(0.975, degrees) * error
     else:
         spare = len(x) - (4 if coefficient == "kendall" else 3)
         if spare < 1:
             return Correlation(value)
         variance = {"pearson": 1, "spearman": 1 + value**2 / 2, "kendall": 0.437}[coefficient]
-        margin = stats.norm.ppf(0.975) * np.sqrt(variance / spare)
+        margin = scipy.stats.norm.ppf(0.975) * np.sqrt(variance / spare)
     return Correlation(
         value, float(np.tanh(_z(value) - margin)), float(np.tanh(_z(value) + margin))
     )
@@ -114,7 +114,7 @@ def williams_test(first: float, second: float, between: float, n: int) -> float 
     if not variance:
         return None
     t = (first - second) * np.sqrt((n - 1) * (1 + between) / variance)
-    return float(stats.t.sf(t, n - 3))
+    return float(scipy.stats.t.sf(t, n - 3))
 
 
 def clustered_test(
@@ -128,7 +128,7 @@ def clustered_test(
     error, degrees = _jackknife(lead, clusters)
     if not error > 1e-12:
         return None
-    return float(stats.t.sf(lead(np.ones(len(target), dtype=bool)) / error, degrees))
+    return float(scipy.stats.t.sf(lead(np.ones(len(target), dtype=bool)) / error, degrees))
 
 
 def partial_correlation(x: np.ndarray, y: np.ndarray, given: np.ndarray) -> float:

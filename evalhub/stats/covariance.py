@@ -9,12 +9,14 @@ are estimated from a few seeded probes.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
 
 from evalhub.stats.codes import Codes, Floats, count, group_of, indicator
+from evalhub.stats.large_core import Solver, Split
 
 LARGEST_INVERTED_CORE = 2500
 # Below this many entries, sparse matrices cost more in overhead than they save.
@@ -54,6 +56,11 @@ class Layout:
         if len(self.output_sizes) * self.size <= LARGEST_DENSE_TABLE:
             self.gram, self.core_by_output = _dense(self.gram), _dense(self.core_by_output)
 
+    @cached_property
+    def split(self) -> Split:
+        gram, by_output = sparse.csr_array(self.gram), sparse.csr_array(self.core_by_output)
+        return Split(gram, by_output, self.item_sums, self.fixed_size, self.spans.values())
+
     def covariance(self, ratios: Mapping[str, float]) -> "Covariance":
         kind = _Inverted if self.size <= LARGEST_INVERTED_CORE else _Iterative
         return kind(self, ratios)
@@ -70,7 +77,6 @@ class Covariance(ABC):
         self.item_sizes = layout.item_sums @ (self.kept * layout.output_sizes)
         self.output_pull = output_ratio * self.kept
         self.item_pull = item_ratio / (1 + item_ratio * self.item_sizes)
-        self.core_by_item = layout.item_sums @ _scale_rows(layout.core_by_output, self.kept)
         self.scale = np.ones(layout.size)
         for name, span in layout.spans.items():
             self.scale[span] = np.sqrt(ratios[name])
@@ -113,13 +119,15 @@ class Covariance(ABC):
         layout, kept = self.layout, self.kept[:, None]
         by_output = layout.sums["output"] @ columns
         by_item = self.item_pull[:, None] * (layout.item_sums @ (kept * by_output))
-        effects = self.output_pull[:, None] * by_output + kept * by_item[layout.output_items]
-        return columns - effects[layout.outputs]
+        by_output *= self.output_pull[:, None]
+        by_output += kept * by_item.take(layout.output_items, axis=0)
+        return columns - by_output.take(layout.outputs, axis=0)
 
 
 class _Inverted(Covariance):
     def __init__(self, layout: Layout, ratios: Mapping[str, float]) -> None:
         super().__init__(layout, ratios)
+        self.core_by_item = layout.item_sums @ _scale_rows(layout.core_by_output, self.kept)
         system = _dense(_product(self.core_by_item, -self.item_pull, self.core_by_item))
         system += _dense(_product(layout.core_by_output, -self.output_pull, layout.core_by_output))
         system += _dense(layout.gram.T)
@@ -133,19 +141,23 @@ class _Inverted(Covariance):
 
     def traces(self) -> dict[str, float]:
         layout = self.layout
-        inverse = linalg.lapack.dpotri(self.factor)[0]
-        diagonal = inverse.diagonal().copy()
-        inverse += inverse.T
-        np.fill_diagonal(inverse, diagonal)
+        upper = linalg.lapack.dpotri(self.factor)[0]
+        diagonal = upper.diagonal().copy()
         traces = {
             name: float((1 - diagonal[span]).sum() / self.ratios[name])
             for name, span in layout.spans.items()
         }
-        inverse *= self.scale[:, None]
-        inverse *= self.scale
+        # The inverse is this triangle plus its transpose.
+        np.fill_diagonal(upper, diagonal / 2)
+        upper *= self.scale[:, None]
+        upper *= self.scale
 
         def explained(left: Matrix, weights: Floats, right: Matrix) -> float:
-            return float(inverse.ravel("K") @ _dense(_product(left, weights, right)).ravel("K"))
+            product = _product(left, weights, right)
+            if not sparse.issparse(product):
+                return float(np.vdot(upper, product + product.T))
+            cells = product.tocoo()
+            return float(cells.data @ (upper[cells.coords] + upper.T[cells.coords]))
 
         by_output, by_item, pull = layout.core_by_output, self.core_by_item, self.item_pull
         if "item" in self.ratios:
@@ -169,49 +181,28 @@ class _Inverted(Covariance):
 class _Iterative(Covariance):
     def __init__(self, layout: Layout, ratios: Mapping[str, float]) -> None:
         super().__init__(layout, ratios)
-        by_output, by_item = sparse.csr_array(layout.core_by_output), self.core_by_item
-        self.absorbed = sparse.vstack(
-            [
-                _scale_rows(by_output, np.sqrt(self.output_pull)),
-                _scale_rows(sparse.csr_array(by_item), np.sqrt(self.item_pull)),
-            ],
-            "csr",
-        )
-        own = layout.gram.diagonal() - self.absorbed.power(2).sum(axis=0)
-        self.diagonal = self.scale**2 * own + self.prior
 
-    def solve(self, right: Floats, tolerance: float = _SOLVER_TOLERANCE) -> Floats:
-        # SciPy's solver takes one column at a time, which is several times slower here.
-        solution, residual = np.zeros_like(right), right.copy()
-        direction = residual / self.diagonal[:, None]
-        size = _dots(residual, direction)
-        target = tolerance**2 * size
-        while (unsolved := size > target).any():
-            image = self._times(direction)
-            step = np.where(unsolved, size, 0) / np.where(unsolved, _dots(direction, image), 1)
-            solution += step * direction
-            residual -= step * image
-            downhill = residual / self.diagonal[:, None]
-            previous, size = size, _dots(residual, downhill)
-            direction *= size / np.where(unsolved, previous, np.inf)
-            direction += downhill
-        return solution
+        def absorbed(by_output: sparse.csr_array) -> sparse.csr_array:
+            by_item = layout.item_sums @ _scale_rows(by_output, self.kept)
+            parts = (by_output, self.output_pull), (by_item, self.item_pull)
+            return sparse.vstack([_scale_rows(sums, np.sqrt(pull)) for sums, pull in parts], "csr")
+
+        prior = self.prior / self.scale**2
+        self.solver = Solver(layout.split, prior, *map(absorbed, layout.split.by_output))
+
+    def solve(self, right: Floats) -> Floats:
+        scale = self.scale[:, None]
+        return self.solver.solve(right / scale, _SOLVER_TOLERANCE) / scale
 
     def traces(self) -> dict[str, float]:
         traces = {}
         for name in self.ratios:
             codes = self.layout.codes[name]
-            probes = _probes(count(codes))[codes]
+            probes = _probes(count(codes)).take(codes, axis=0)
             absorbed = self._absorb(probes)
-            right = self._to_core(absorbed)
-            explained = np.vdot(right, self.solve(right, _PROBE_TOLERANCE))
-            traces[name] = float(np.vdot(probes, absorbed) - explained)
+            explained = self.solver.squares(self.layout.core_sums @ absorbed, _PROBE_TOLERANCE)
+            traces[name] = float(np.vdot(probes, absorbed) - explained.sum())
         return traces
-
-    def _times(self, columns: Floats) -> Floats:
-        scaled = self.scale[:, None] * columns
-        image = self.layout.gram @ scaled - self.absorbed.T @ (self.absorbed @ scaled)
-        return self.scale[:, None] * image + self.prior[:, None] * columns
 
 
 def _probes(levels: int) -> Floats:
@@ -219,10 +210,6 @@ def _probes(levels: int) -> Floats:
     if levels <= 4 * _PROBES:
         return np.eye(levels)
     return np.random.default_rng(0).choice([-1.0, 1.0], (levels, _PROBES)) / np.sqrt(_PROBES)
-
-
-def _dots(left: Floats, right: Floats) -> Floats:
-    return np.einsum("ij,ij->j", left, right)
 
 
 def _scale_rows(matrix: Matrix, weights: Floats) -> Matrix:

@@ -17,15 +17,17 @@ ENOUGH_FREEDOM = 9
 _LEVEL = 1 - SIGNIFICANCE / 2
 
 
-def rater_freedom(weights: Floats) -> Floats:
+def rater_freedom(weights: Floats, times: Floats | float = 1.0) -> Floats:
     """Degrees of freedom among raters with these weights, a row each: one less than their number
-    if all weigh alike, and fewer otherwise (Bell and McCaffrey's formula).
+    if all weigh alike, and fewer otherwise (Bell and McCaffrey's formula). A row stands for
+    `times` raters.
     """
     weights = np.maximum(weights, 0)
-    shares = np.minimum(weights / np.maximum(weights.sum(axis=0), 1e-300), 1 - 1e-9)
+    shares = np.minimum(weights / np.maximum((times * weights).sum(axis=0), 1e-300), 1 - 1e-9)
     leverage = shares**2 / (1 - shares)
-    others = np.maximum(leverage.sum(axis=0) - leverage, 0)
-    return np.maximum(1 / np.maximum((shares**2 + leverage * others).sum(axis=0), 1e-12), 1)
+    others = np.maximum((times * leverage).sum(axis=0) - leverage, 0)
+    spread = (times * (shares**2 + leverage * others)).sum(axis=0)
+    return np.maximum(1 / np.maximum(spread, 1e-12), 1)
 
 
 def win_rate_freedom(freedom: Floats | float) -> Floats:

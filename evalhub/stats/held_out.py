@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit
 
 FOLDS = 10
@@ -76,5 +76,7 @@ def logistic_scores(train: Any, labels: np.ndarray, test: Any, penalty: float) -
         gradient = np.concatenate([[residuals.sum()], train.T @ residuals + penalty * slopes])
         return value + penalty * slopes @ slopes / 2, gradient
 
-    weights = minimize(loss, np.zeros(train.shape[1] + 1), jac=True, method="L-BFGS-B").x
+    weights = scipy.optimize.minimize(
+        loss, np.zeros(train.shape[1] + 1), jac=True, method="L-BFGS-B"
+    ).x
     return expit(test @ weights[1:] + weights[0])

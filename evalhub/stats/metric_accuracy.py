@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from scipy.optimize import isotonic_regression
+import scipy
 
 from evalhub.stats.correlation import Correlation, pearson
 
@@ -54,7 +53,7 @@ class ItemPairs:
         mean = float(np.clip(values.mean(), -1, 1))
         if np.ptp(values) < 1e-9:
             return Correlation(mean), len(values)
-        margin = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
+        margin = scipy.stats.t.ppf(0.975, len(values) - 1) * scipy.stats.sem(values)
         return Correlation(mean, max(-1.0, mean - margin), min(1.0, mean + margin)), len(values)
 
     def tie_calibrated_accuracy(self) -> tuple[float, float, float]:
@@ -83,7 +82,7 @@ class ItemPairs:
         if not len(gaps):
             return None
         rates = np.bincount(index, self.agrees[differs]) / counts
-        reached = isotonic_regression(rates, weights=counts).x >= share
+        reached = scipy.optimize.isotonic_regression(rates, weights=counts).x >= share
         # The fit always ends on a few lucky pairs.
         enough = counts[reached].sum() >= _MIN_PAIRS_BEYOND_GAP
         return float(gaps[reached][0]) if enough else None

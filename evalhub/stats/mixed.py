@@ -43,6 +43,7 @@ from evalhub.stats.score_design import (
     unsupported,
 )
 from evalhub.stats.score_errors import score_errors
+from evalhub.stats.stability import Absences
 
 METHOD = "mixed_model"
 # Leaving raters out refits the model for the most influential, within both of these limits.
@@ -214,23 +215,24 @@ def _stability(
     shifts, shares = _influence(scores, model)
     clusters = clusters_of(systems, fit.means, fit.errors, higher_is_better)
     errors = np.sqrt(np.where(fit.errors.variance > 0, fit.errors.variance, np.inf))
-    pull = [(np.abs(np.subtract.outer(shift, shift)) / errors).max() for shift in shifts]
+    pull = np.zeros(len(raters))
+    for system, own in enumerate(errors):
+        pull = np.maximum(pull, (np.abs(shifts - shifts[:, [system]]) / own).max(axis=1))
     cost = len(scores.values) + _ROWS_PER_CUBED_LEVEL * model.covariance.layout.size**3
     refits = min(len(raters), _MOST_REFITS, int(_MOST_REFITTED_ROWS / cost))
-    changes = []
-    for place, rater in enumerate(np.argsort(np.negative(pull), kind="stable")):
-        if place < refits:
-            progress(_("Leaving out each rater"), place, refits)
-            rows = scores.raters != rater
-            refit = _fit(scores.take(rows))
-            names, means, left = systems[np.unique(scores.systems[rows])], refit.means, refit.errors
-        else:
-            kept = 1 - np.add.outer(shares[rater], shares[rater]) / 2
-            left = replace(fit.errors, variance=fit.errors.variance / kept)
-            names, means = systems, fit.means + shifts[rater]
-        without = clusters_of(names, means, left, higher_is_better)
+    strongest_first, changes = np.argsort(-pull, kind="stable"), []
+    for place, rater in enumerate(strongest_first[:refits]):
+        progress(_("Leaving out each rater"), place, refits)
+        rows = scores.raters != rater
+        refit, names = _fit(scores.take(rows)), systems[np.unique(scores.systems[rows])]
+        without = clusters_of(names, refit.means, refit.errors, higher_is_better)
         if not same_clusters(clusters, without):
-            changes.append(RaterChange(raters[rater], without, without[0][0], place < refits))
+            changes.append(RaterChange(raters[rater], without, without[0][0], True))
+    absences = Absences(systems, fit.means, fit.errors, shifts, shares, higher_is_better)
+    changes += [
+        RaterChange(raters[rater], without, without[0][0], False)
+        for rater, without in absences.changes(strongest_first[refits:], clusters)
+    ]
     return Stability(len(raters), refits, clusters, tuple(changes))
 
 

@@ -10,9 +10,8 @@ def chances(strengths: Floats) -> Floats:
     return special.expit(np.subtract.outer(strengths, strengths))
 
 
-def curvature(played: Floats, strengths: Floats) -> Floats:
-    """The information matrix of the strengths."""
-    expected = chances(strengths)
+def curvature(played: Floats, expected: Floats) -> Floats:
+    """The information matrix of the strengths that give these chances."""
     weights = played * expected * (1 - expected)
     return np.diag(weights.sum(axis=1)) - weights
 
@@ -21,8 +20,9 @@ def fit_strengths(points: Floats, anchor: Floats, start: Floats) -> Floats:
     """Maximise the likelihood by Newton's method. `anchor` fixes what the data leave free."""
     played, strengths = points + points.T, start
     for _step in range(200):
-        surplus = (points - played * chances(strengths)).sum(axis=1)
-        step = np.linalg.solve(curvature(played, strengths) + anchor, surplus)
+        expected = chances(strengths)
+        surplus = (points - played * expected).sum(axis=1)
+        step = np.linalg.solve(curvature(played, expected) + anchor, surplus)
         largest = np.abs(step).max()
         strengths = strengths + step / max(largest, 1)
         if largest < 1e-8:

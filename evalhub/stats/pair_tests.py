@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalhub.stats.codes import Codes, Floats, cross
+from evalhub.stats.codes import Codes, Floats, count, cross, tally
 from evalhub.stats.few_raters import rater_freedom
 from evalhub.stats.pair_model import chances, curvature, fit_strengths
 from evalhub.stats.pairs import Pairs
@@ -30,45 +30,77 @@ class Surplus:
     rater_freedom: float
 
 
+class _Groups:
+    """Sums over each rater's, item's or screen's comparisons, of a figure for each kind of them.
+
+    Groups that hold one comparison of the same kind are alike, so they stand once, with a count.
+    """
+
+    def __init__(self, groups: Codes, kinds: Codes) -> None:
+        is_alone = np.bincount(groups)[groups] == 1
+        alone, times = np.unique(kinds[is_alone], return_counts=True)
+        larger = cross(groups[~is_alone])
+        self.table = tally(
+            np.append(larger, count(larger) + np.arange(len(alone))),
+            np.append(kinds[~is_alone], alone),
+            width=count(kinds),
+        )
+        self.times = np.append(np.ones(count(larger)), times).astype(np.float64)
+
+    def sums(self, by_kind: Floats) -> Floats:
+        return self.table @ by_kind
+
+    def squares(self, sums: Floats) -> float:
+        return float((self.times * sums) @ sums)
+
+
 class EqualStrengths:
     def __init__(
         self, pairs: Pairs, items: Codes, raters: Codes, strengths: Floats, centring: Floats
     ) -> None:
-        self.pairs, self.items, self.raters = pairs, items, raters
         self.strengths, self.centring = strengths, centring
-        self.screens = cross(raters, items)
         self.played, ties = pairs.played(), pairs.table(0.5)
         self.points = pairs.table(1) + ties / 2 + _TRACE * (self.played > 0)
-        self.cells = pairs.first * len(strengths) + pairs.second
-        self.decided = 1 - ties / (self.played + 1)
+        self.decided = self.played * (1 - ties / (self.played + 1))
+        # A kind of comparison is two systems and an outcome, whichever of the two was named first.
+        low, high = np.minimum(pairs.first, pairs.second), np.maximum(pairs.first, pairs.second)
+        halves = 2 * np.where(pairs.first == low, pairs.outcomes, 1 - pairs.outcomes)
+        keys, kinds, self.counts = np.unique(
+            (low * len(strengths) + high) * 3 + halves.astype(np.intp),
+            return_inverse=True,
+            return_counts=True,
+        )
+        self.cells, self.outcomes = keys // 3, keys % 3 / 2
+        self.items, self.raters = _Groups(items, kinds), _Groups(raters, kinds)
+        self.screens = _Groups(cross(raters, items), kinds)
 
     def surplus(self, a: int, b: int, item_count: int) -> Surplus:
         """`item_count` is the number of items on which the less judged of the two was seen."""
-        equal, contrast = self._held_equal(a, b), np.zeros(len(self.strengths))
+        items, raters, screens = self.items, self.raters, self.screens
+        expected, contrast = chances(self._held_equal(a, b)), np.zeros(len(self.strengths))
         contrast[[a, b]] = 1, -1
-        lever = np.linalg.solve(curvature(self.played, equal) + self.centring, contrast)
-        weights, expected = np.subtract.outer(lever, lever), chances(equal)
+        lever = np.linalg.solve(curvature(self.played, expected) + self.centring, contrast)
+        weights = np.subtract.outer(lever, lever)
         information = weights**2 * expected * (1 - expected)
         # A few like outcomes show no spread, so allow at least that of independent comparisons.
-        independent = float((information * self.played * self.decided).sum() / 2)
-        gains = weights.take(self.cells) * (self.pairs.outcomes - expected.take(self.cells))
-        shares, total = information.take(self.cells), float(gains.sum())
-        shares /= shares.sum()
+        independent = float(np.vdot(information, self.decided) / 2)
+        gains = weights.take(self.cells) * (self.outcomes - expected.take(self.cells))
+        shares, total = information.take(self.cells), float(gains @ self.counts)
+        shares /= shares @ self.counts
 
-        by_item, by_screen = np.bincount(self.items, gains), np.bincount(self.screens, gains)
-        t = _t_over_items(by_item * np.sign(total), independent, item_count)
+        leads = items.sums(gains) * np.sign(total)
+        t = _t_over_items(leads, items.times, independent, item_count)
         over_items = (total / t) ** 2 if t else independent
-        noise = max(float(by_screen @ by_screen), independent)
+        noise = max(screens.squares(screens.sums(gains)), independent)
 
-        beyond = gains - shares * total
-        own = np.bincount(self.raters, shares)
-        without_each = np.bincount(self.raters, beyond) / np.maximum(1 - own, 1e-6)
-        jackknife = float(without_each @ without_each) * (1 - 1 / np.count_nonzero(own))
+        beyond, own = gains - shares * total, raters.sums(shares)
+        without_each = raters.sums(beyond) / np.maximum(1 - own, 1e-6)
+        jackknife = raters.squares(without_each) * (1 - 1 / (raters.times @ (own != 0)))
         between_raters = max(jackknife, noise)
-        common = _squares(self.items, beyond) - _squares(self.screens, beyond)
+        common = items.squares(items.sums(beyond)) - screens.squares(screens.sums(beyond))
         common *= item_count / (item_count - 1)
         over_both = max(between_raters + max(common, 0), over_items)
-        freedom = float(rater_freedom(own.astype(float)))
+        freedom = float(rater_freedom(own, raters.times))
         return Surplus(total, over_items, over_both, between_raters, noise, freedom)
 
     def _held_equal(self, a: int, b: int) -> Floats:
@@ -84,31 +116,29 @@ class EqualStrengths:
         return strengths
 
 
-def _squares(groups: Codes, values: Floats) -> float:
-    sums = np.bincount(groups, values)
-    return float(sums @ sums)
-
-
-def _t_over_items(leads: Floats, independent: float, items: int) -> float:
+def _t_over_items(leads: Floats, times: Floats, independent: float, items: int) -> float:
     """Student's t of the items' leads, made so that no larger lead on an item can lower it.
 
     It is at most what independent comparisons would give, and at most what it would be if one
     more item went the other way: raters who agree on five items have still seen only five.
     """
-    z = _best_trimmed_z(leads, independent)
+    z = _best_trimmed_z(leads, times, independent)
     student = z * np.sqrt((items - 1) / (items - z**2)) if z**2 < items else np.inf
-    return float(max(min(student, leads.sum() / np.sqrt(independent), items / 2), 0))
+    return float(max(min(student, leads @ times / np.sqrt(independent), items / 2), 0))
 
 
-def _best_trimmed_z(leads: Floats, least_squares: float) -> float:
+def _best_trimmed_z(leads: Floats, times: Floats, least_squares: float) -> float:
     """The largest sum over root sum of squares that cutting the top leads to one level gives.
 
     One lead far above the rest adds more to the spread than to the sum. Near the threshold of
     significance there is seldom one to cut.
     """
-    leads = np.sort(leads)
-    sums, squares = (np.cumsum(each) - each for each in (leads, leads**2))
-    cut = np.arange(len(leads), 0, -1)
+    order = np.argsort(leads)
+    leads, times = leads[order], times[order]
+    below, sums, squares = (
+        np.cumsum(each) - each for each in (times, times * leads, times * leads**2)
+    )
+    cut = times.sum() - below
     best = np.divide(squares, sums, out=np.full(len(leads), np.inf), where=sums > 0)
     enough = np.sqrt(np.maximum(least_squares - squares, 0) / cut)
     level = np.clip(np.maximum(best, enough), np.append(leads[0], leads[:-1]), leads)

@@ -48,7 +48,9 @@ def narrowed_strengths(
         return people, 0.0
     slope = float(np.clip(luck @ surprise / (luck @ luck), -1, 1))
 
-    inverse = np.linalg.pinv(curvature(own.table(np.ones(len(luck))), strengths), hermitian=True)
+    inverse = np.linalg.pinv(
+        curvature(own.table(np.ones(len(luck))), chances(strengths)), hermitian=True
+    )
     weights = (known / np.maximum(asked, 1))[pool.first, pool.second]
     pool_luck = weights * (pool.values - by_judge[pool.first, pool.second])
     plain, correction = own.sums(surprise, items.size), own.sums(luck, items.size)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from evalhub.stats.codes import Floats
 from evalhub.stats.few_raters import ENOUGH_FREEDOM, freedom_when_agreeing
@@ -87,6 +88,6 @@ def _estimates(df: float) -> Floats:
 def detectable_difference(variances: Variances, size: StudySize, wanted_power: float) -> float:
     """The smallest difference that is shown with the wanted chance."""
     error = _error(variances, size).total ** 0.5
-    return error * optimize.brentq(
+    return error * scipy.optimize.brentq(
         lambda errors: power(errors * error, variances, size) - wanted_power, 0, 1e7, xtol=1e-6
     )

@@ -114,7 +114,7 @@ class Ranking:
     @property
     def clusters(self) -> Clusters:
         """The names in each cluster, best cluster first."""
-        return _named([s.name for s in self.systems], [s.cluster for s in self.systems])
+        return named_clusters([s.name for s in self.systems], [s.cluster for s in self.systems])
 
 
 @dataclass(frozen=True)
@@ -202,7 +202,7 @@ def interval_of(
 
 def best_first(scores: Floats, higher_is_better: bool = True) -> Codes:
     """The order of the systems. Scores equal but for rounding keep the order of their names."""
-    scale = np.abs(scores).max(initial=0.0) or 1.0
+    scale = np.abs(scores).max(axis=-1, keepdims=True, initial=1e-300)
     return np.argsort(np.round(scores / scale, 9) * (-1 if higher_is_better else 1), kind="stable")
 
 
@@ -300,28 +300,34 @@ def clusters_of(
 ) -> Clusters:
     """The clusters that `build_ranking` would give, without the rest."""
     order = best_first(scores, higher_is_better)
-    return _named(list(names[order]), cluster_numbers(_beats(_tests(scores, errors)[1], order)))
+    beats = _beats(_tests(scores, errors)[1], order)
+    return named_clusters(names[order], cluster_numbers(beats))
 
 
 def same_clusters(first: Clusters, second: Clusters) -> bool:
     return list(map(set, first)) == list(map(set, second))
 
 
-def _named(names: Sequence[Any], numbers: Sequence[int]) -> Clusters:
+def named_clusters(names: Iterable[Any], numbers: Sequence[int]) -> Clusters:
     clusters: dict[int, list[Any]] = {}
     for name, number in zip(names, numbers, strict=True):
         clusters.setdefault(number, []).append(name)
     return tuple(map(tuple, clusters.values()))
 
 
-def _tests(scores: Floats, errors: Errors) -> tuple[Floats, Floats]:
-    """Two-sided p-values, plain and adjusted; 1 for pairs that cannot be tested."""
+def pairs_with_a_test(errors: Errors) -> tuple[Codes, Codes]:
     tested = np.triu(errors.variance > 0, k=1)
     for pair in errors.reasons:
         tested[pair] = False
     a, b = np.nonzero(tested)
+    return a, b
+
+
+def _tests(scores: Floats, errors: Errors) -> tuple[Floats, Floats]:
+    """Two-sided p-values, plain and adjusted; 1 for pairs that cannot be tested."""
+    a, b = pairs_with_a_test(errors)
     t = np.abs(scores[a] - scores[b]) / np.sqrt(errors.variance[a, b])
-    p, adjusted = np.ones((2, *tested.shape))
+    p, adjusted = np.ones((2, *errors.variance.shape))
     p[a, b] = p[b, a] = 2 * special.stdtr(errors.df[a, b], -t)
     adjusted[a, b] = adjusted[b, a] = holm(p[a, b])
     return p, adjusted

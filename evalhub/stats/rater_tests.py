@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special, stats
+from scipy import special
 
 from evalhub.core.i18n import _
 
@@ -69,7 +70,7 @@ def rank_sum_control_test(
             reason = _("There are no ordinary scores to compare with.")
             tests[rater] = ControlTest(len(score), None, None, reason)
         elif bad.any():
-            p = stats.mannwhitneyu(score[bad], score[~bad], alternative="less").pvalue
+            p = scipy.stats.mannwhitneyu(score[bad], score[~bad], alternative="less").pvalue
             drop = score[~bad].mean() - score[bad].mean()
             tests[rater] = ControlTest(int(bad.sum()), float(drop), float(p))
     return tests

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, optimize
+from scipy import linalg
 
 from evalhub.core.i18n import _
 from evalhub.core.progress import Progress, no_progress
@@ -142,7 +142,24 @@ def _bounded_step(point: _Point, floor: Floats) -> Floats:
     root = roots[:, None] * axes.T
     room = (point.variances - floor) * scale
     target = root @ room + axes.T @ (point.gradient / scale) / roots
-    return (optimize.nnls(root, target)[0] - room) / scale
+    return (_least_squares_from_zero(root, target) - room) / scale
+
+
+def _least_squares_from_zero(matrix: Floats, target: Floats) -> Floats:
+    """Non-negative least squares by Murty's rule: free or hold the first entry on the wrong side.
+
+    SciPy's own takes longer to import than a small report takes to compute.
+    """
+    free, tried = np.ones(len(target), dtype=bool), set()
+    while True:
+        solution = np.zeros(len(target))
+        solution[free] = np.linalg.lstsq(matrix[:, free], target)[0]
+        wrong = np.where(free, solution, matrix.T @ (matrix @ solution - target)) < 0
+        # Only rounding can lead back to a set that was tried.
+        if not wrong.any() or free.tobytes() in tried:
+            return np.maximum(solution, 0)
+        tried.add(free.tobytes())
+        free[wrong.argmax()] ^= True
 
 
 def _advance(

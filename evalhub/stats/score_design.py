@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from evalhub.core.i18n import _
 from evalhub.core.phrases import phrase
@@ -66,7 +65,9 @@ class Scores:
         """Number the sets of systems that rounds in common join, directly or through others."""
         if not self.rounds.any():
             return np.zeros(count(self.systems), dtype=np.intp)
-        return connected_components(in_common(self.systems, self.rounds), directed=False)[1]
+        return sparse.csgraph.connected_components(
+            in_common(self.systems, self.rounds), directed=False
+        )[1]
 
     def contrasts(self) -> Floats:
         """A column for each system: its effect plus the mean effect of its set's rounds."""

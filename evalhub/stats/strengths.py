@@ -1,19 +1,21 @@
 """Bradley-Terry strengths, with intervals from leaving out raters and items."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations, combinations_with_replacement
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+from scipy import sparse
 
 from evalhub.core.i18n import _
+from evalhub.core.progress import Progress, no_progress
 from evalhub.stats.codes import Codes, Column, Floats, check_lengths, cross, encode, tally
 from evalhub.stats.few_raters import limited_df, win_rate_freedom
 from evalhub.stats.pair_model import chances, curvature, fit_strengths
 from evalhub.stats.pair_tests import EqualStrengths
 from evalhub.stats.pairs import Pairs
 from evalhub.stats.ranking import (
+    Clusters,
     Errors,
     Ranking,
     RaterChange,
@@ -24,6 +26,7 @@ from evalhub.stats.ranking import (
     same_clusters,
 )
 from evalhub.stats.score_design import rater_warnings
+from evalhub.stats.stability import Absences
 
 METHOD = "bradley_terry"
 # Without a group that holds less of the data than this, one linear step is as good as a refit.
@@ -32,14 +35,32 @@ _MOST_RATERS_REFITTED = 20
 _MOST_REFITTED_ROWS = 300_000
 _MOST_REFITTED_PAIRS = 1500
 _MOST_SCORE_TESTS = 800
+_TESTS_A_PROGRESS_STEP = 50
 _MOST_SCORE_TESTED_ROWS = 50_000_000
+
+
+@dataclass(frozen=True)
+class _Shifts:
+    """How the strengths move without each group: a row of `pulls @ response`."""
+
+    pulls: sparse.csr_array
+    response: Floats
+
+    def table(self) -> Floats:
+        return self.pulls @ self.response
+
+    def jackknife(self) -> Floats:
+        groups = self.pulls.shape[0]
+        mean = self.pulls.mean(axis=0) @ self.response
+        squares = self.response.T @ ((self.pulls.T @ self.pulls) @ self.response)
+        return difference_variances(squares - groups * np.outer(mean, mean)) * (1 - 1 / groups)
 
 
 @dataclass(frozen=True)
 class _Fit:
     strengths: Floats
     errors: Errors
-    rater_shifts: Floats
+    rater_shifts: _Shifts
     smoothed: bool
 
 
@@ -51,6 +72,7 @@ def bradley_terry(
     items: Column | None = None,
     raters: Column | None = None,
     stability: bool = False,
+    progress: Progress = no_progress,
 ) -> Ranking:
     """Rank systems by log-strength, centred on 0. A tie is half a win for each side.
 
@@ -64,7 +86,7 @@ def bradley_terry(
         return Ranking(METHOD)
     rows = np.arange(len(outcomes))
     item, rater = (encode(rows if column is None else column) for column in (items, raters))
-    fit = _fit(pairs, item.codes, rater.codes)
+    fit = _fit(pairs, item.codes, rater.codes, progress)
     counts = pairs.played().sum(axis=1).astype(np.intp)
     ranking = build_ranking(METHOD, pairs.names, fit.strengths, counts, fit.errors)
     warnings = [] if raters is None else rater_warnings(rater.size)
@@ -81,42 +103,48 @@ def bradley_terry(
 
     refit = rater.size <= _MOST_RATERS_REFITTED and rater.size * len(rows) <= _MOST_REFITTED_ROWS
     refit = refit and rater.size * len(ranking.comparisons) <= _MOST_REFITTED_PAIRS
-    shares = np.bincount(rater.codes) / len(rows)
-    changes = []
-    for code in np.argsort(-np.abs(fit.rater_shifts).max(axis=1), kind="stable"):
-        if refit:
-            kept = rater.codes != code
-            rest = Pairs(pairs.names, pairs.first[kept], pairs.second[kept], pairs.outcomes[kept])
-            left = _fit(rest, cross(item.codes[kept]), cross(rater.codes[kept]))
-            strengths, errors = left.strengths, left.errors
-        else:
-            strengths = fit.strengths + fit.rater_shifts[code]
-            errors = replace(fit.errors, variance=fit.errors.variance / (1 - shares[code]))
-        without = clusters_of(pairs.names, strengths, errors, True)
-        if not same_clusters(ranking.clusters, without):
-            changes.append(RaterChange(rater.names[code], without, without[0][0], refit))
+    shifts = fit.rater_shifts.table()
+    strongest_first = np.argsort(-np.abs(shifts).max(axis=1), kind="stable")
+    changed: Iterable[tuple[int, Clusters]]
+    if refit:
+        refitted = (
+            (code, _without(pairs, item.codes, rater.codes, code)) for code in strongest_first
+        )
+        changed = (one for one in refitted if not same_clusters(ranking.clusters, one[1]))
+    else:
+        shares = np.broadcast_to(np.bincount(rater.codes)[:, None] / len(rows), shifts.shape)
+        absences = Absences(pairs.names, fit.strengths, fit.errors, shifts, shares)
+        changed = absences.changes(strongest_first, ranking.clusters)
+    changes = (RaterChange(rater.names[code], rest, rest[0][0], refit) for code, rest in changed)
     found = Stability(rater.size, rater.size if refit else 0, ranking.clusters, tuple(changes))
     return replace(ranking, stability=found)
 
 
-def _fit(pairs: Pairs, items: Codes, raters: Codes) -> _Fit:
+def _without(pairs: Pairs, items: Codes, raters: Codes, rater: int) -> Clusters:
+    kept = raters != rater
+    rest = Pairs(pairs.names, pairs.first[kept], pairs.second[kept], pairs.outcomes[kept])
+    left = _fit(rest, cross(items[kept]), cross(raters[kept]))
+    return clusters_of(pairs.names, left.strengths, left.errors, True)
+
+
+def _fit(pairs: Pairs, items: Codes, raters: Codes, progress: Progress = no_progress) -> _Fit:
     ties, played = pairs.table(0.5), pairs.played()
     points = pairs.table(1) + ties / 2
-    sets, linked = connected_components(played, directed=False)
-    smoothed = connected_components(points, connection="strong")[0] > sets
+    sets, linked = sparse.csgraph.connected_components(played, directed=False)
+    smoothed = sparse.csgraph.connected_components(points, connection="strong")[0] > sets
     if smoothed:
         points = points + (played > 0) / 2
     together = linked[:, None] == linked
     centring = together / together.sum(axis=1)
     strengths = fit_strengths(points, centring, np.zeros(len(points)))
-    information = curvature(points + points.T, strengths) + centring
+    information = curvature(points + points.T, chances(strengths)) + centring
 
-    def shifts(groups: Codes) -> Floats:
+    def shifts(groups: Codes) -> _Shifts:
         return _shifts(pairs, groups, strengths, information)
 
     rater_shifts = shifts(raters)
-    by_rater, by_item, by_both = map(
-        _jackknife, (rater_shifts, shifts(items), shifts(cross(raters, items)))
+    by_rater, by_item, by_both = (
+        one.jackknife() for one in (rater_shifts, shifts(items), shifts(cross(raters, items)))
     )
     # A few like outcomes show no spread, so allow at least that of independent comparisons.
     independent = difference_variances(np.linalg.inv(information) - centring)
@@ -135,7 +163,10 @@ def _fit(pairs: Pairs, items: Codes, raters: Codes) -> _Fit:
 
     variances = np.array([by_item, by_item + tastes, noise + tastes, noise])
     tests = EqualStrengths(pairs, items, raters, strengths, centring)
-    for a, b in _least_precise(by_item, reasons, len(items)):
+    tested = _least_precise(by_item, reasons, len(items))
+    for done, (a, b) in enumerate(tested):
+        if not done % _TESTS_A_PROGRESS_STEP:
+            progress(_("Testing pairs of systems"), done, len(tested))
         found, gap = tests.surplus(a, b, int(item_counts[a, b])), strengths[a] - strengths[b]
         if found.value * gap > 1e-12:
             own = found.over_items, found.over_both, found.between_raters, found.noise
@@ -160,27 +191,22 @@ def _least_precise(
     return sorted(testable, key=lambda pair: -variance[pair])[:most]
 
 
-def _shifts(pairs: Pairs, groups: Codes, strengths: Floats, information: Floats) -> Floats:
-    """How the strengths move without each group, by one Newton step."""
-    size = len(strengths)
-    surprise = pairs.outcomes - chances(strengths)[pairs.first, pairs.second]
+def _shifts(pairs: Pairs, groups: Codes, strengths: Floats, information: Floats) -> _Shifts:
+    """By one Newton step. Large groups also take their own information away."""
+    size, sizes, expected = len(strengths), np.bincount(groups), chances(strengths)
+    if len(sizes) < 2:
+        return _Shifts(sparse.csr_array((1, size)), np.zeros((size, size)))
+    surprise = pairs.outcomes - expected[pairs.first, pairs.second]
     surplus = tally(groups, pairs.first, surprise, size) - tally(
         groups, pairs.second, surprise, size
     )
-    shifts = -(surplus @ np.linalg.inv(information))
-    sizes = np.bincount(groups)
-    if len(sizes) < 2:
-        return np.zeros_like(shifts)
-    large = np.flatnonzero(sizes > _REFITTED_SHARE * len(groups))
+    is_large = sizes > _REFITTED_SHARE * len(groups)
+    large, response = np.flatnonzero(is_large), [-np.linalg.inv(information)]
     met = tally(groups, pairs.first * size + pairs.second, width=size**2)[large].toarray()
-    for group, own, played in zip(large, surplus[large].toarray(), met, strict=True):
-        played = played.reshape(size, size)
+    for own, played in zip(surplus[large].toarray(), met.reshape(-1, size, size), strict=True):
         # The slight remainder keeps a system that only this group judged from having no estimate.
-        left = information - (1 - 1e-6) * curvature(played + played.T, strengths)
-        shifts[group] = -np.linalg.solve(left, own)
-    return shifts
-
-
-def _jackknife(shifts: Floats) -> Floats:
-    centred = shifts - shifts.mean(axis=0)
-    return difference_variances(centred.T @ centred) * (1 - 1 / len(shifts))
+        left = information - (1 - 1e-6) * curvature(played + played.T, expected)
+        response.append(-np.linalg.solve(left, own))
+    picked = sparse.eye_array(len(sizes), format="csc")[:, large]
+    pulls = sparse.hstack([surplus.multiply(~is_large[:, None]), picked], "csr")
+    return _Shifts(pulls, np.vstack(response))

@@ -6,7 +6,6 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy import sparse, special
-from scipy.sparse.csgraph import connected_components
 
 from evalhub.core.i18n import _
 from evalhub.stats.codes import Codes, Column, Floats, count, cross, encode, indicator, tally
@@ -105,7 +104,7 @@ def _errors(fit: _Fit, pairs: Pairs, items: Codes, raters: Codes) -> tuple[Error
     over_items = fit.jackknife(items)
     by_item = np.maximum(of_strengths(over_items), of_strengths(independent))
     item_counts, rater_counts = (pairs.seen_by_fewer(groups) for groups in (items, raters))
-    linked, reasons = connected_components(pairs.played(), directed=False)[1], {}
+    linked, reasons = sparse.csgraph.connected_components(pairs.played(), directed=False)[1], {}
     for a, b in combinations_with_replacement(range(size), 2):
         if linked[a] != linked[b]:
             reasons[a, b] = _("The systems never met, either directly or through other systems.")

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy import special, stats
+from scipy import special
 
 from evalhub.core.i18n import _
 from evalhub.core.phrases import phrase
@@ -55,7 +56,7 @@ def wmt_direct_assessment(
     samples = [sample.to_numpy() for _name, sample in by_system["score"]]
     p = np.ones((len(samples), len(samples)))
     for a, b in permutations(range(len(samples)), 2):
-        p[a, b] = stats.mannwhitneyu(samples[a], samples[b], alternative="greater").pvalue
+        p[a, b] = scipy.stats.mannwhitneyu(samples[a], samples[b], alternative="greater").pvalue
     table = by_system.mean().assign(
         n=rows.groupby("system").size(), error=by_system["score"].sem(), df=by_system.size() - 1
     )
@@ -124,7 +125,8 @@ def trueskill(
     skills = _play(pairs, runs, matches, np.random.default_rng(seed), progress)
     scores, order = skills.mean(axis=0), best_first(skills.mean(axis=0))
     low, high = _middle(skills)
-    top, bottom = _middle(stats.rankdata(-skills, "min", axis=1))
+    leads = skills[:, :, None] - skills[:, None, :]
+    top, bottom = _middle(1 + (leads < 0).sum(axis=2))
     beats = bottom[order, None] < top[order]
     systems = tuple(
         SystemScore(
@@ -138,7 +140,7 @@ def trueskill(
         )
         for i, cluster in zip(order, cluster_numbers(beats), strict=True)
     )
-    lowest, highest = _middle(skills[:, :, None] - skills[:, None, :])
+    lowest, highest = _middle(leads)
     comparisons = tuple(
         Comparison(
             pairs.names[a],
@@ -163,10 +165,10 @@ def _frame(values: Column, systems: Column, items: Column) -> pd.DataFrame:
 
 def _signed_rank(differences_by_domain: list[Floats]) -> float:
     shared = (gaps[np.isfinite(gaps)] for gaps in differences_by_domain)
-    p = [stats.wilcoxon(gaps).pvalue for gaps in shared if gaps.any()]
+    p = [scipy.stats.wilcoxon(gaps).pvalue for gaps in shared if gaps.any()]
     if not p:
         return 1.0
-    return float(stats.combine_pvalues(np.clip(p, 1e-300, 1 - 1e-16), "stouffer").pvalue)
+    return float(scipy.stats.combine_pvalues(np.clip(p, 1e-300, 1 - 1e-16), "stouffer").pvalue)
 
 
 def _from_tests(method: str, table: pd.DataFrame, p: Floats, *, one_sided: bool) -> Ranking:
