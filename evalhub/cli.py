@@ -1,43 +1,23 @@
 """The `evalhub` command. A command's module is imported only when it runs."""
 
 import argparse
+import gc
 import io
 import os
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import cast
 
+from evalhub.commands.catalogue import COMMANDS, needs_site
 from evalhub.commands.flags import worded
 from evalhub.core.version import __version__
 from evalhub.errors import InputError
 
-# Each module has `add_arguments(parser)` and `run(args)`, which may return an exit code.
-LIBRARY_COMMANDS = {
-    "protocols": "list the protocols, each with an example campaign",
-    "analyze": "report on a file of judgments",
-    "score": "score system outputs with automatic metrics",
-    "plan": "work out how large a study must be",
-    "simulate": "replay a design on past judgments",
-    "converse": "let a simulated user try each goal on each bot",
-}
-SERVER_COMMANDS = {
-    "demo": "start the server with example campaigns",
-    "serve": "start the web server and its worker",
-    "create": "import and open a campaign",
-    "update": "make a running campaign match its file",
-    "report": "print a campaign's report",
-    "compare": "test whether a new system is no worse than a baseline",
-    "export": "write a campaign's judgments or gold",
-    "release": "write everything for a paper, without names",
-    "backup": "write everything to one archive",
-    "restore": "read an archive back",
-    "account": "add a researcher, or print a sign-in link or an API token",
-    "key": "say where a model's API key may go, and who may use it",
-    "worker": "run background jobs beside a separate web server",
-}
-_IN_OTHER_APPS = {"release": "annotations.handover.command"}
+# Python's own 700 has it search a large report for garbage thousands of times.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _overview() -> argparse.ArgumentParser:
@@ -48,8 +28,8 @@ def _overview() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"evalhub {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in (SERVER_COMMANDS | LIBRARY_COMMANDS).items():
-        commands.add_parser(name, help=summary)
+    for name, command in COMMANDS.items():
+        commands.add_parser(name, help=command.summary)
     return parser
 
 
@@ -64,24 +44,30 @@ def _start_django(arguments: Sequence[str]) -> None:
     import_module("django").setup()
 
 
-def module_of(name: str, needs_site: bool) -> str:
-    package = "annotations.studio.commands" if needs_site else "evalhub.commands"
-    return _IN_OTHER_APPS.get(name, f"{package}.{name}")
+@contextmanager
+def _loading_for_good() -> Iterator[None]:
+    """Modules stay until the end, so searching them for garbage, then or later, only costs time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.enable()
 
 
-def _run(name: str, arguments: Sequence[str]) -> int | None:
-    is_remote = name == "compare" and any(one.startswith("--u") for one in arguments)
-    needs_site = name in SERVER_COMMANDS and not is_remote
-    if needs_site:
-        _start_django(arguments)
-    command = import_module(module_of(name, needs_site))
-    summary = (SERVER_COMMANDS | LIBRARY_COMMANDS)[name]
-    parser = argparse.ArgumentParser(prog=f"evalhub {name}", description=summary)
+def _run(name: str, arguments: Sequence[str], owns_process: bool) -> int | None:
+    module = COMMANDS[name].module_for(arguments)
+    with _loading_for_good() if owns_process else nullcontext():
+        if needs_site(module):
+            _start_django(arguments)
+        command = import_module(module)
+    parser = argparse.ArgumentParser(prog=f"evalhub {name}", description=COMMANDS[name].summary)
     command.add_arguments(parser)
     # A question about a file ends in the same command, with its answer added.
     parser.set_defaults(command_line=[name, *arguments])
     args = parser.parse_args(arguments)
-    if needs_site:
+    if needs_site(module):
         import_module("annotations.studio.commands.database").prepare()
     return cast(int | None, command.run(args))
 
@@ -98,8 +84,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.print_help()
         return 0
     try:
-        if name in SERVER_COMMANDS | LIBRARY_COMMANDS:
-            return _run(name, arguments[1:]) or 0
+        if name in COMMANDS:
+            return _run(name, arguments[1:], owns_process=argv is None) or 0
         else:
             # Django's own commands, such as `check --deploy`, work but are not listed.
             management = import_module("django.core.management")
@@ -118,9 +104,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception:
-        if name != "compare":
+        if name not in COMMANDS or (code := COMMANDS[name].crash_code) is None:
             raise
-        # Python would exit 1, which tells a build that the new system is worse.
         traceback.print_exc()
-        return 2
+        return code
     return 0

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.validation import Row, command_json, expected
-from evalhub.formats.items.material import spans
 from evalhub.formats.judgments import read_judgments
+from evalhub.formats.material import spans
 from evalhub.protocols import load_protocol
 
 

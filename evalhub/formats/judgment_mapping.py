@@ -34,7 +34,7 @@ Each = Literal["criterion", "rater", "system", "item"]
 
 
 class CriterionMapping(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(defer_build=True, frozen=True, extra="forbid")
 
     level: Level | None = None
     better: Literal["higher", "lower"] | None = None

@@ -34,7 +34,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(as_names)]
 
 
 class TableMapping(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(defer_build=True, frozen=True, extra="forbid", allow_inf_nan=False)
 
     rows: Text = ""
     """In one JSON document, the path to its records."""

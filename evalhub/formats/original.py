@@ -11,7 +11,7 @@ from evalhub.formats.text import TextFile, locate
 
 
 class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(defer_build=True, extra="forbid", allow_inf_nan=False)
 
 
 class _Pair(_Strict):

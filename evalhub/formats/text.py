@@ -8,8 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-from bs4 import UnicodeDammit
-
 from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats import limits
@@ -41,6 +39,16 @@ def unreadable(path: FilePath, error: BaseException) -> InputError:
     return InputError(message % {"reason": reason}, file=path)
 
 
+def _encoding_of(data: bytes) -> str | None:
+    try:
+        data.decode()
+    except UnicodeError:
+        from bs4 import UnicodeDammit  # Slow to import, and few files need it.
+
+        return UnicodeDammit(data, user_encodings=["utf-8"]).original_encoding
+    return "utf-8"
+
+
 class TextFile:
     """A file whose encoding is found once, and whose lines can then be streamed again and again."""
 
@@ -48,7 +56,7 @@ class TextFile:
         self.path = Path(path)
         self._is_gzip = self.path.suffix.lower() == ".gz"
         data = self._bytes(limit or limits.FILE_BYTES)
-        self.encoding = UnicodeDammit(data or b" ", user_encodings=["utf-8"]).original_encoding
+        self.encoding = _encoding_of(data)
         self._has_line_feeds = b"\n" in data
         self.line_ends = data.count(b"\n" if self._has_line_feeds else b"\r")
         if self.line_ends > limits.ROWS:

@@ -69,6 +69,11 @@ def presets() -> list[Protocol]:
     return sorted(map(_preset, preset_names()), key=lambda one: families.index(one.family))
 
 
+def find_preset(name: str) -> Protocol | None:
+    """Without reading all the others."""
+    return _preset(name) if name in preset_names() else None
+
+
 def example_path(name: str) -> Path:
     return EXAMPLES / f"{_preset(name).name}.yaml"
 
@@ -98,7 +103,7 @@ def load_protocol(name: str | Mapping[str, Any], **overrides: Any) -> Protocol:
 
 def is_adapted(protocol: Protocol) -> bool:
     """Whether it departs from the source that it cites, as its preset does or by its settings."""
-    preset = _preset(protocol.name) if protocol.name in preset_names() else None
+    preset = find_preset(protocol.name)
     if preset is None or preset.citation != protocol.citation:
         return protocol.adapted
     same_screens = preset.outputs_per_screen == protocol.outputs_per_screen

@@ -14,7 +14,11 @@ class Settings(BaseModel):
     """Something that a researcher writes: a misspelt key is an error, and `1` may be a label."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        defer_build=True,
     )
 
 

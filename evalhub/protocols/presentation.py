@@ -6,7 +6,6 @@ from typing import Any
 
 from evalhub.core.conversations import REASONING, SYSTEM_PROMPT, conversation_of
 from evalhub.core.items import Screen, ShownOutput, Turn
-from evalhub.protocols.markup import render_output
 from evalhub.protocols.material import Material, read_material
 from evalhub.protocols.turns import Exchange, Step, exchanges
 
@@ -50,6 +49,9 @@ class Presentation:
     def text(self, text: str) -> Shown:
         if not self.markdown:
             return {"text": text}
+        # Markdown, formulas and colouring are slow to import, and only pages need them.
+        from evalhub.protocols.markup import render_output
+
         return {"text": text, "html": render_output(text, offsets=self.offsets)}
 
     def _may_show(self, role: str) -> bool:

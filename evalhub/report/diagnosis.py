@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
-from scipy.stats import t as student
+from scipy import special
 
 from evalhub.core.criteria import Criterion
 from evalhub.core.i18n import _
@@ -207,7 +206,7 @@ def each_rater_agrees(
     first, *rivals = (system["name"] for system in systems)
     leads = table[rivals].rsub(table[first], axis=0).round(9)
     wins, losses = ((side * leads > 0).groupby(level=0).sum().to_numpy() for side in (1, -1))
-    return bool((2 * binom.cdf(losses, wins + losses, 0.5) < SIGNIFICANCE).all())
+    return bool((2 * special.bdtr(losses, wins + losses, 0.5) < SIGNIFICANCE).all())
 
 
 def length_bias(observations: Observations, criterion: Criterion) -> Figure:
@@ -251,7 +250,7 @@ def _share_won(pairs: pd.DataFrame, first_has_trait: pd.Series, item: str, too_f
     residuals = by_item["sum"] - share * by_item["size"]
     error = np.sqrt((residuals**2).sum() * items / (items - 1)) / len(won)
     # When one side always wins there is no spread to go by; the rule of three stands in.
-    margin = student.ppf(0.975, items - 1) * error or 3 / items
+    margin = special.stdtrit(items - 1, 0.975) * error or 3 / items
     return {
         "value": share,
         "low": max(0, share - margin),

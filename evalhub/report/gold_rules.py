@@ -7,7 +7,7 @@ import pandas as pd
 
 from evalhub.core.criteria import Criterion
 from evalhub.core.study import Design
-from evalhub.protocols.catalogue import presets
+from evalhub.protocols.catalogue import find_preset
 from evalhub.protocols.derived import NO_CLAIM, UNIT_WORTH
 from evalhub.report.observations import Observations
 
@@ -40,7 +40,8 @@ def made_consistent(
 
 def _with_rules(design: Design) -> list[Criterion]:
     """A file may name a preset without stating its rules."""
-    preset = {c.name: c for p in presets() if p.name == design.protocol for c in p.criteria()}
+    named = find_preset(design.protocol)
+    preset = {one.name: one for one in named.criteria()} if named else {}
     return [
         replace(one, only_if=preset[one.name].only_if, derived_from=preset[one.name].derived_from)
         if one.name in preset and not (one.only_if or one.derived_from)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from scipy import stats as scipy_stats
+import scipy
 
 from evalhub import stats
 from evalhub.report.phrases import phrase
@@ -88,8 +88,8 @@ def _correlations(scores: Sequence[RepeatedScore]) -> tuple[Figure, Figure]:
         undefined: Figure = {"value": None, "n": len(scores), "reason": reason}
         return undefined, undefined
     return (
-        {"value": scipy_stats.spearmanr(*sides).statistic, "n": len(scores)},
-        {"value": scipy_stats.pearsonr(*sides).statistic, "n": len(scores)},
+        {"value": scipy.stats.spearmanr(*sides).statistic, "n": len(scores)},
+        {"value": scipy.stats.pearsonr(*sides).statistic, "n": len(scores)},
     )
 
 

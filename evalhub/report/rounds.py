@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 import pandas as pd
-from scipy.stats import t as student
+from scipy import special
 
 from evalhub import stats
 from evalhub.core.criteria import Criterion
@@ -180,7 +180,7 @@ def _shift(change: pd.Series, shared: list[pd.DataFrame]) -> Range | None:
     mean, items = by_item.mean(), len(by_item)
     if items < 2 or by_item.nunique() < 2:
         return _range(mean, None, None, items)
-    margin = student.ppf(0.975, items - 1) * by_item.sem()
+    margin = special.stdtrit(items - 1, 0.975) * by_item.sem()
     shift = _range(mean, mean - margin, mean + margin, items)
     if _are_alike(shared):
         return shift

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib import font_manager
 
 from evalhub.core.i18n import use_language
 from evalhub.core.study import MetricScores
@@ -192,7 +193,7 @@ def test_a_chart_is_as_wide_as_a_column(reports):
 
 @pytest.mark.filterwarnings("error")
 def test_without_a_chinese_font_no_chart_has_boxes(reports, monkeypatch):
-    bundled = [f for f in figures.font_manager.fontManager.ttflist if f.name == "DejaVu Sans"]
+    bundled = [f for f in font_manager.fontManager.ttflist if f.name == "DejaVu Sans"]
     monkeypatch.setattr(figures, "_font_lists", lambda: [bundled])
     with use_language("zh-hans"):
         assert "pdf" not in formats_for(reports["interval"])

@@ -8,7 +8,7 @@ from importlib import import_module
 import django
 from django.urls import URLResolver, get_resolver
 
-from evalhub.cli import LIBRARY_COMMANDS, SERVER_COMMANDS, module_of
+from evalhub.commands.catalogue import COMMANDS
 from evalhub.metrics import metric_names
 from evalhub.protocols import presets
 
@@ -16,9 +16,9 @@ PUBLIC_MODULES = ("evalhub", "evalhub.stats", "evalhub.metrics", "evalhub.protoc
 
 
 def _commands():
-    for name in SERVER_COMMANDS | LIBRARY_COMMANDS:
+    for name, command in COMMANDS.items():
         parser = argparse.ArgumentParser(add_help=False)
-        import_module(module_of(name, name in SERVER_COMMANDS)).add_arguments(parser)
+        import_module(command.module).add_arguments(parser)
         yield f"command {name}"
         for action in parser._actions:
             for flag in action.option_strings:

@@ -8,8 +8,8 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any
 
+from evalhub.formats import material
 from evalhub.formats.cells import as_number, as_text, as_truth
-from evalhub.formats.items import material
 from evalhub.formats.names import plain_name
 from evalhub.formats.table import Table
 from evalhub.metrics.text import tokens

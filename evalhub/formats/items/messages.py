@@ -12,14 +12,14 @@ from evalhub.core.conversations import Message, ToolCall
 from evalhub.core.i18n import _
 from evalhub.formats import limits
 from evalhub.formats.cells import as_text
-from evalhub.formats.items.material import (
+from evalhub.formats.json_rows import storable
+from evalhub.formats.material import (
     SPEAKER_KEYS,
     SPEAKERS,
     first_of,
     is_dialogue,
     structured,
 )
-from evalhub.formats.json_rows import storable
 
 _SYSTEM_ROLES = ("system", "developer")
 _RESULT_ROLES = ("tool", "function", "observation", "ipython", "function_response")

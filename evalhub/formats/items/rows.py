@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from evalhub.core.i18n import _
 from evalhub.errors import InputError
-from evalhub.formats import limits
+from evalhub.formats import limits, material
 from evalhub.formats.cells import as_name, as_number, as_text, is_no_value
-from evalhub.formats.items import material
 from evalhub.formats.items.columns import Getter, getter
 from evalhub.formats.items.messages import ends_in_null, read_messages
 from evalhub.formats.items.names import named, rank_of

@@ -14,7 +14,6 @@ from evalhub.core.study import METRIC_PREFIX
 from evalhub.errors import Setting
 from evalhub.formats import limits
 from evalhub.formats.cells import as_text
-from evalhub.formats.items.material import structured
 from evalhub.formats.judgment_mapping import ANSWER_ROLES, ROLES, JudgmentMapping
 from evalhub.formats.judgments import vocabulary
 from evalhub.formats.judgments.parsed import Decoded, Findings
@@ -24,6 +23,7 @@ from evalhub.formats.judgments.reshape import columns_in, is_compound, reshape, 
 from evalhub.formats.judgments.sheet import Sheet, joined, numbers, per_value, stacked, text_frame
 from evalhub.formats.judgments.spellings import merge_spellings
 from evalhub.formats.judgments.winners import SIDE_TEXTS, as_ranks
+from evalhub.formats.material import structured
 from evalhub.formats.names import bare_name, plain_name
 
 GROUP = "_group"

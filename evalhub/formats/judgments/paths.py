@@ -13,8 +13,8 @@ import numpy as np
 
 from evalhub.formats import limits
 from evalhub.formats.cells import as_number, as_text
-from evalhub.formats.items.material import structured
 from evalhub.formats.judgments.sheet import Sheet, per_value, text_frame
+from evalhub.formats.material import structured
 
 _EACH_KEY = re.compile(r"\.(\{\w+\})(?=[.\[]|$)")
 _EACH_ELEMENT = re.compile(r"\[(\{\w+\})?\]")

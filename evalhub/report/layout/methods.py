@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evalhub.core.conversations import SIMULATED_USER
 from evalhub.core.i18n import _, ngettext
 from evalhub.core.version import __version__
-from evalhub.protocols import presets
+from evalhub.protocols.catalogue import find_preset
 from evalhub.report.layout import adaptive, cards, metrics, protocols, reproduction, standings
 from evalhub.report.layout.procedure import conduct_sentences, in_a_sentence, task_sentences
 from evalhub.report.layout.words import (
@@ -126,7 +126,7 @@ def _in_own_words(cited: str) -> str:
 
 def _protocol_name(name: str) -> str:
     """A preset's title without its abbreviation, as it stands inside a sentence."""
-    title = next((_(one.title) for one in presets() if one.name == name), name.replace("_", " "))
+    title = _(preset.title) if (preset := find_preset(name)) else name.replace("_", " ")
     title = re.sub(r" ?[(（].*", "", title)
     keeps_capital = title[:2].isupper() or title.startswith("Turing")
     return title if keeps_capital else title[:1].lower() + title[1:]

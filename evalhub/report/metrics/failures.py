@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+import scipy
 
 from evalhub.report.metrics.paired import Paired
 from evalhub.report.phrases import phrase
@@ -54,7 +54,7 @@ def failures(paired: Paired, tags: Sequence[str]) -> Failures:
 
 
 def _percentiles(values: np.ndarray) -> np.ndarray:
-    return (rankdata(values) - 0.5) / len(values)
+    return (scipy.stats.rankdata(values) - 0.5) / len(values)
 
 
 def _among(paired: Paired, chosen: np.ndarray) -> Figure:

@@ -9,14 +9,10 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
+from importlib import import_module
 from itertools import pairwise
 from typing import Any
 from xml.etree import ElementTree
-
-import matplotlib
-from matplotlib import font_manager
-from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
 
 from evalhub.core.i18n import _
 from evalhub.errors import InputError
@@ -28,7 +24,7 @@ _STYLE = {
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": MUTED,
-    "axes.prop_cycle": cycler(color=[ACCENT, CONTRAST, MUTED, INK]),
+    "axes.prop_cycle": f"cycler(color={[ACCENT, CONTRAST, MUTED, INK]})",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -54,9 +50,14 @@ _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _drawing = threading.Lock()
 
 
+def _matplotlib(module: str) -> Any:
+    """It takes longer to import than a small report to compute, and most reports draw nothing."""
+    return import_module(f"matplotlib.{module}")
+
+
 @contextmanager
 def _styled(settings: dict[str, Any]) -> Iterator[None]:
-    with _drawing, matplotlib.rc_context(_STYLE | settings):
+    with _drawing, import_module("matplotlib").rc_context(_STYLE | settings):
         yield
 
 
@@ -98,7 +99,9 @@ def ranking_figure(charts: Sequence[tuple[str, IntervalChart]], format: str) -> 
     across = 2 if len(charts) > 1 and sum(heights) + margin * len(charts) > _PAGE_INCHES else 1
     heights = [max(heights[start : start + across]) for start in range(0, len(charts), across)]
     with _lettered(_words_of(charts), format, _IN_PRINT):
-        figure = Figure(figsize=(COLUMN_INCHES * across, sum(heights) + margin * len(heights)))
+        figure = _matplotlib("figure").Figure(
+            figsize=(COLUMN_INCHES * across, sum(heights) + margin * len(heights))
+        )
         grid = figure.add_gridspec(len(heights), across, height_ratios=heights)
         for place, (title, chart) in enumerate(charts):
             axes = figure.add_subplot(grid[place])
@@ -122,12 +125,12 @@ def _axis_width(charts: Sequence[tuple[str, IntervalChart]]) -> int:
 def plot_file(plot: Plot, format: str) -> bytes:
     """One plot as `svg` or `pdf`. Its description must hold every script that it draws."""
     with _lettered(plot.description, format, _IN_PRINT):
-        figure = Figure(figsize=(COLUMN_INCHES, 2.5))
+        figure = _matplotlib("figure").Figure(figsize=(COLUMN_INCHES, 2.5))
         plot.draw(figure.subplots())
         return _saved(figure, format)
 
 
-def _saved(figure: Figure, format: str) -> bytes:
+def _saved(figure: Any, format: str) -> bytes:
     file = io.BytesIO()
     figure.savefig(file, format=format, metadata=_UNDATED[format])
     return file.getvalue()
@@ -182,10 +185,10 @@ def _fonts_for(text: str) -> tuple[list[str], str]:
 
 def _font_lists() -> Iterator[list[Any]]:
     """matplotlib lists the machine's fonts once, and so misses one that is installed later."""
-    manager = font_manager.fontManager
+    manager = _matplotlib("font_manager").fontManager
     yield manager.ttflist
     known = {font.fname for font in manager.ttflist}
-    for path in set(font_manager.findSystemFonts()) - known:
+    for path in set(_matplotlib("font_manager").findSystemFonts()) - known:
         with suppress(OSError, RuntimeError):
             manager.addfont(path)
     yield [font for font in manager.ttflist if font.fname not in known]
@@ -199,7 +202,7 @@ def _preference(font: Any) -> tuple[Any, ...]:
 @cache
 def _glyphs(path: str) -> frozenset[int]:
     try:
-        return frozenset(font_manager.get_font(path).get_charmap())
+        return frozenset(_matplotlib("font_manager").get_font(path).get_charmap())
     except (OSError, RuntimeError):
         return frozenset()
 
@@ -209,7 +212,7 @@ def inline_svg(plot: Plot, prefix: str) -> str:
     with _styled({"svg.fonttype": "none"}), warnings.catch_warnings():
         # The browser draws the text, in its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(4.2, 3.2))
+        figure = _matplotlib("figure").Figure(figsize=(4.2, 3.2))
         plot.draw(figure.subplots())
         file = io.StringIO()
         figure.savefig(file, format="svg", transparent=True, metadata=_UNDATED["svg"])

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
+from typing import Any
 from urllib.parse import urlencode
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evalhub.core.i18n import _, current_language
 from evalhub.core.paths import STATIC
@@ -42,7 +41,10 @@ class Axis:
 
 
 @cache
-def _templates() -> Environment:
+def _templates() -> Any:
+    # Slow to import, and a report in the terminal does without it.
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,

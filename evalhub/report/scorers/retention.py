@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from evalhub.core.criteria import Criterion
 from evalhub.protocols.questions.gaps import NO_SUMMARY
@@ -30,7 +30,7 @@ def _retained(missed: pd.Series, blind: pd.Series) -> Retained:
     error = (missed - ratio * blind).std() / np.sqrt(n) / blind.mean()
     if not error > 1e-12:
         return {"value": 1 - ratio, "low": None, "high": None, "n": n}
-    margin = stats.t.ppf(0.975, n - 1) * error
+    margin = special.stdtrit(n - 1, 0.975) * error
     return {
         "value": 1 - ratio,
         "low": 1 - ratio - margin,

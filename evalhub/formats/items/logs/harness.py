@@ -9,8 +9,8 @@ from evalhub.errors import InputError
 from evalhub.formats.cells import as_text
 from evalhub.formats.items.logs.chat_templates import untemplated
 from evalhub.formats.items.logs.values import as_list, as_score, at, said
-from evalhub.formats.items.material import is_dialogue, structured
 from evalhub.formats.items.reader import Candidate, Fields, Reader
+from evalhub.formats.material import is_dialogue, structured
 
 FILE_NAME = re.compile(r"samples_(?P<task>.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
 """The harness puts it in a folder that is named after the model."""

@@ -8,11 +8,11 @@ import pandas as pd
 
 from evalhub.formats.cells import as_truth
 from evalhub.formats.directions import words_of
-from evalhub.formats.items.material import structured
 from evalhub.formats.judgments import vocabulary
 from evalhub.formats.judgments.scales import points_of
 from evalhub.formats.judgments.sheet import Sheet
 from evalhub.formats.judgments.vocabulary import holds_numbers, number_in
+from evalhub.formats.material import structured
 from evalhub.formats.names import columns_named
 
 _HINTS = {

@@ -6,7 +6,6 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from evalhub.core.phrases import phrase
-from evalhub.formats.items.material import structured
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Decoded, Findings
 from evalhub.formats.judgments.tools.decoding import (
@@ -16,6 +15,7 @@ from evalhub.formats.judgments.tools.decoding import (
     objects_of,
     sheet_of,
 )
+from evalhub.formats.material import structured
 from evalhub.formats.table import Table
 
 _ANSWERS, _USERS, _STATUS = ".responses", ".responses.users", ".responses.status"

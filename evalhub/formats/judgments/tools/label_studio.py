@@ -6,7 +6,6 @@ from typing import Any
 
 from evalhub.core.phrases import phrase
 from evalhub.formats.cells import as_text
-from evalhub.formats.items.material import structured
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Decoded, Findings
 from evalhub.formats.judgments.sheet import Sheet, listed, per_value
@@ -18,6 +17,7 @@ from evalhub.formats.judgments.tools.decoding import (
     present,
     sheet_of,
 )
+from evalhub.formats.material import structured
 from evalhub.formats.table import Table
 
 _ANSWERS = ("rating", "number", "choices", "selected", "taxonomy")

@@ -9,8 +9,8 @@ import pandas as pd
 from evalhub.core.i18n import _
 from evalhub.core.phrases import phrase
 from evalhub.errors import Setting
+from evalhub.formats import material
 from evalhub.formats.cells import as_text
-from evalhub.formats.items import material
 from evalhub.formats.judgment_mapping import JudgmentMapping
 from evalhub.formats.judgments.parsed import Findings
 from evalhub.formats.judgments.sheet import Sheet, numbers, stacked

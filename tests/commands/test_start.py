@@ -1,0 +1,30 @@
+import subprocess
+import sys
+
+import pytest
+
+from evalhub.commands.catalogue import COMMANDS, needs_site
+from tests.report.studies import judgments
+
+SLOW_TO_IMPORT = {
+    *("bs4", "django", "httpx", "jinja2", "markdown_it", "matplotlib"),
+    *("scipy.optimize", "scipy.stats"),
+}
+
+
+def test_a_report_in_the_terminal_imports_nothing_slow_that_it_does_not_use(tmp_path):
+    path = tmp_path / "judgments.csv"
+    judgments()[["item", "system", "rater", "value"]].to_csv(path, index=False)
+    program = "import sys, evalhub.cli; evalhub.cli.main(); print(*sys.modules)"
+    command = [sys.executable, "-c", program, "analyze", str(path)]
+    said = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    assert "Adjusted mean" in said
+    assert not SLOW_TO_IMPORT & set(said.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_local"),
+    [([], True), (["--margin", "1"], True), (["--url", "x"], False), (["--ur=x"], False)],
+)
+def test_comparing_on_a_server_needs_no_database_here(flags, is_local):
+    assert needs_site(COMMANDS["compare"].module_for(["slug", "new", "old", *flags])) == is_local
