@@ -20,17 +20,28 @@ export class Bar {
     const box = el("input", { type: "checkbox", checked: showsDifferences });
     box.addEventListener("change", () => actions.showDifferences(box.checked));
     this.next = button(".quiet.small", actions.next, say("nextLeft"));
-    this.element = el("div.bar", {},
-      el("div.state", {},
+    this.element = el(
+      "div.bar",
+      {},
+      el(
+        "div.state",
+        {},
         parts > 1 && el("span.badge.plain", {}, say("part", { part, parts })),
         this.#count,
         this.next,
         actions.showDifferences && el("label.check", {}, box, say("differences")),
-        this.#status),
+        this.#status,
+      ),
       el("div.map", { "aria-hidden": "true" }, [...this.#marks.values()]),
-      el("div.names", { "aria-hidden": "true" },
-        el("span"), el("span", {}, say("source")), range.map((column) => el("span", {}, columnName(column, columns)))),
-      columns > 1 && el("div.columns", {}, this.#tabs));
+      el(
+        "div.names",
+        { "aria-hidden": "true" },
+        el("span"),
+        el("span", {}, say("source")),
+        range.map((column) => el("span", {}, columnName(column, columns))),
+      ),
+      columns > 1 && el("div.columns", {}, this.#tabs),
+    );
   }
 
   showProgress(rows) {

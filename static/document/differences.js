@@ -7,14 +7,16 @@ export const canHighlight = Boolean(globalThis.CSS?.highlights);
 /** For each text, the `[start, end]` of what some other text lacks. */
 function differing(texts) {
   const stretches = texts.map(() => []);
-  texts.forEach((text, one) => texts.slice(0, one).forEach((earlier, other) => {
-    const at = { del: 0, ins: 0 };
-    for (const [kind, words] of diff(earlier, text)) {
-      const own = stretches[kind === "del" ? other : one];
-      if (kind !== "same" && words.trim()) own.push([at[kind], at[kind] + words.length]);
-      for (const side of kind === "same" ? ["del", "ins"] : [kind]) at[side] += words.length;
-    }
-  }));
+  texts.forEach((text, one) =>
+    texts.slice(0, one).forEach((earlier, other) => {
+      const at = { del: 0, ins: 0 };
+      for (const [kind, words] of diff(earlier, text)) {
+        const own = stretches[kind === "del" ? other : one];
+        if (kind !== "same" && words.trim()) own.push([at[kind], at[kind] + words.length]);
+        for (const side of kind === "same" ? ["del", "ins"] : [kind]) at[side] += words.length;
+      }
+    })
+  );
   return stretches;
 }
 

@@ -23,8 +23,10 @@ const lacking = (column) => cell(".lacking", [column], "–");
 
 /** A segment that is there to be read: of another part, skipped, or answered already. */
 export function contextRow(segment) {
-  const cells = segment.texts.map((text, column) =>
-    (text === null ? lacking(column) : cell("", [column], passage({ text }, TARGET))));
+  const cells = segment.texts.map((
+    text,
+    column,
+  ) => (text === null ? lacking(column) : cell("", [column], passage({ text }, TARGET))));
   const source = el("div.origin", {}, segment.source && passage({ text: segment.source }, SOURCE));
   return el("div.segment.context", {}, numberOf(segment), source, cells);
 }
@@ -44,10 +46,16 @@ const evidenceOf = (owner) => [...evidence.columns(owner), evidence.passages(own
 
 function origin(task, onMedia) {
   const source = task.source && passage({ text: task.source, html: task.source_html }, SOURCE);
-  const reference = task.reference && el("div.reference", {},
-    el("p.label", {}, say("reference")), passage({ text: task.reference, html: task.reference_html }, TARGET));
+  const reference = task.reference &&
+    el(
+      "div.reference",
+      {},
+      el("p.label", {}, say("reference")),
+      passage({ text: task.reference, html: task.reference_html }, TARGET),
+    );
   const notes = task.context.map((turn) =>
-    el("div.reference", {}, el("p.label", {}, say("context")), passage(turn, SOURCE)));
+    el("div.reference", {}, el("p.label", {}, say("context")), passage(turn, SOURCE))
+  );
   const media = task.media.map((file) => mediaFrame(file, onMedia));
   return { source, element: el("div.origin", {}, media, notes, source, reference, evidenceOf(task)) };
 }
@@ -61,15 +69,18 @@ function arrange(task, root, onMedia, gutter, lead) {
     if (!output) return lacking(column);
     const sharing = [...columns.keys()].filter((other) => columns[other] === key);
     if (sharing[0] !== column) {
-      const pointer = button(".quiet.small", () => outputs[key].card.querySelector("[tabindex], textarea").focus(),
-        say("sameAs", { column: letter(sharing[0]) }));
+      const pointer = button(
+        ".quiet.small",
+        () => outputs[key].card.querySelector("[tabindex], textarea").focus(),
+        say("sameAs", { column: letter(sharing[0]) }),
+      );
       pointer.tabIndex = -1;
       return cell(".same", [column], passage(output, TARGET), pointer);
     }
     const name = columnName(column, columns.length);
     const text = output.text !== null && passage(output, TARGET);
-    const shared = sharing.length > 1
-      && el("p.shared", {}, say("sharedBy", { columns: sharing.map(letter).join(", ") }));
+    const shared = sharing.length > 1 &&
+      el("p.shared", {}, say("sharedBy", { columns: sharing.map(letter).join(", ") }));
     const media = (output.media ?? []).map((file) => mediaFrame(file, onMedia));
     const card = cell(".output", sharing, media, shared, text, evidenceOf(output));
     Object.assign(card, { role: "group", ariaLabel: name }).dataset.key = key;
@@ -121,7 +132,8 @@ export class SegmentRow extends Row {
   show(draft) {
     const task = { ...draft.task, questions: draft.task.questions.filter((one) => !isAboutDocument(one)) };
     const flag = this.onFlag && Object.assign(button(".quiet.flag", () => this.onFlag(task.id), "⚑"), {
-      ariaLabel: say("flagSegment", task), title: say("flagSegment", task),
+      ariaLabel: say("flagSegment", task),
+      title: say("flagSegment", task),
     });
     this.mount(draft, task, numberOf(task, flag), (onMedia) => origin(task, onMedia));
   }

@@ -58,7 +58,8 @@ export class DocumentScreen {
       ...contextRows(segments.slice(0, first), "before"),
       ...segments.slice(first, last + 1).map(rowOf),
       ...contextRows(segments.slice(last + 1), "after"),
-      ...open.filter(ClosingRow.isNeededFor).map((segment) => add(new ClosingRow(draftOf(segment)))));
+      ...open.filter(ClosingRow.isNeededFor).map((segment) => add(new ClosingRow(draftOf(segment)))),
+    );
     const asked = open[0].questions.filter((question) => question.about !== "document");
     // With one kind of control for each question, the instructions say enough.
     const isPlain = asked.filter((question) => !["spans", "edit"].includes(question.type)).length < 2;
@@ -209,8 +210,8 @@ export class DocumentScreen {
     const { row, cell } = this.#here;
     const keyed = (cell ? row.fieldsIn(cell) : []).filter((field) => field.press && (field.takesKeys?.(key) ?? true));
     const usable = keyed.filter((field) => !field.element.inert);
-    const field = usable.find((one) => one.element.contains(document.activeElement))
-      ?? usable.find((one) => one.problem());
+    const field = usable.find((one) => one.element.contains(document.activeElement)) ??
+      usable.find((one) => one.problem());
     return Boolean(field?.press(key));
   }
 

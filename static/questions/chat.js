@@ -11,13 +11,22 @@ export function mount({ min_turns: least, max_turns: most, goal, opening }, scre
   const { draft, task } = screen;
   const isLive = draft.place !== "correction";
   const log = el("div.turns", { role: "log" });
-  const area = el("textarea.composer", { ...TARGET, rows: 1, maxlength: 2000, "aria-label": say("message"), enterkeyhint: "send" });
+  const area = el("textarea.composer", {
+    ...TARGET,
+    rows: 1,
+    maxlength: 2000,
+    "aria-label": say("message"),
+    enterkeyhint: "send",
+  });
   const send = button("", () => speak(), say("send"));
   const compose = el("div.compose", {}, area, send);
   const status = el("p.help", { role: "status" });
-  const failure = el("div.notice.warn", { hidden: true },
+  const failure = el(
+    "div.notice.warn",
+    { hidden: true },
     el("p", {}, say("botFailed")),
-    button(".small", () => (area.focus(), exchange("POST", { turn: chat.turns.length - 1 })), say("resend")));
+    button(".small", () => (area.focus(), exchange("POST", { turn: chat.turns.length - 1 })), say("resend")),
+  );
   let chat = { turns: [], pending: false, failed: false };
   let showsOpening = null;
 
@@ -26,7 +35,11 @@ export function mount({ min_turns: least, max_turns: most, goal, opening }, scre
   if (aim) holder.append(labelled(say("goal"), passage({ text: aim }, SOURCE)));
   holder.append(log);
   screen.questions.before(holder);
-  const field = screen.field({ type: "chat", required: true }, { key: "task", name: "chat" }, holder, "", [failure, compose, status], {
+  const field = screen.field({ type: "chat", required: true }, { key: "task", name: "chat" }, holder, "", [
+    failure,
+    compose,
+    status,
+  ], {
     problem: () => (chat.pending ? say("thinking") : chat.turns.length < least && say("keepChatting")),
     focus: () => area.focus(),
     start: () => startTyping(area),
@@ -40,7 +53,7 @@ export function mount({ min_turns: least, max_turns: most, goal, opening }, scre
     for (const [index, turn] of chat.turns.entries()) {
       if (index < known) continue;
       const element = log.appendChild(bubble(turn, say(turn.role === "user" ? "you" : "assistant")));
-      if (turn.role === "assistant") for (const ask of screen.onReply) ask(String(index + 1), element);
+      if (turn.role === "assistant") { for (const ask of screen.onReply) ask(String(index + 1), element); }
     }
     const isOver = !isLive || (count % 2 === 0 && count + 2 > most);
     // The keyboard stays in the box, or else what is being typed would answer the questions.

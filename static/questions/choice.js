@@ -7,7 +7,9 @@ export function mount(question, screen) {
   const { draft } = screen;
   screen.forEach(question, (at, parent, prompt) => {
     // "None of these" is an answer too, so that an untouched list is never taken for one.
-    const offered = question.multiple ? [...question.options, { value: NONE, label: say("noneApply") }] : question.options;
+    const offered = question.multiple
+      ? [...question.options, { value: NONE, label: say("noneApply") }]
+      : question.options;
     const several = {
       multiple: true,
       read: () => (draft.get(at)?.length === 0 ? [NONE] : draft.get(at)),
@@ -19,7 +21,15 @@ export function mount(question, screen) {
     };
     const hint = question.hint || (question.multiple && say("several"));
     const options = offered.map((option, index) => keyed(option, index));
-    const { row } = optionField(screen, { ...question, hint }, at, parent, prompt, options, question.multiple ? several : {});
+    const { row } = optionField(
+      screen,
+      { ...question, hint },
+      at,
+      parent,
+      prompt,
+      options,
+      question.multiple ? several : {},
+    );
     row.classList.toggle("many", offered.length > 6);
   });
 }

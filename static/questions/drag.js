@@ -68,6 +68,8 @@ export function makeDraggable(card, handle, mayTie, onDrop) {
     if (over) onDrop(over, drop);
   });
   handle.addEventListener("pointercancel", putDown);
-  handle.addEventListener("touchmove", (event) => isLifted && event.cancelable && event.preventDefault(), { passive: false });
+  handle.addEventListener("touchmove", (event) => isLifted && event.cancelable && event.preventDefault(), {
+    passive: false,
+  });
   handle.addEventListener("contextmenu", (event) => start && event.preventDefault());
 }

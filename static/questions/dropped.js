@@ -17,8 +17,10 @@ export function ranksAfterDrop(ranks, moved, target, drop) {
   return ranks[moved] ? placed(ranks, target, ranks[moved], -shift) : null;
 }
 
-const levelsOf = (places) => [...new Set(Object.values(places).filter((place) => place !== undefined))].sort((a, b) => a - b);
-const mapped = (places, rankOf) => Object.fromEntries(Object.entries(places).map(([key, place]) => [key, rankOf(place)]));
+const levelsOf = (places) =>
+  [...new Set(Object.values(places).filter((place) => place !== undefined))].sort((a, b) => a - b);
+const mapped = (places, rankOf) =>
+  Object.fromEntries(Object.entries(places).map(([key, place]) => [key, rankOf(place)]));
 
 function numbered(places) {
   return mapped(places, (place) => 1 + levelsOf(places).indexOf(place));

@@ -33,7 +33,9 @@ function mountOne(question, screen, output) {
   const restart = button(".quiet.small", () => (draft.note(undone, area.value), replaceWith(original)), say("restart"));
   const restore = button(".quiet.small", () => replaceWith(draft.notes[undone]), say("restore"));
   const paint = () => {
-    changes.replaceChildren(...diff(original, area.value).map(([kind, words]) => (kind === "same" ? words : el(kind, {}, words))));
+    changes.replaceChildren(
+      ...diff(original, area.value).map(([kind, words]) => (kind === "same" ? words : el(kind, {}, words))),
+    );
     changes.hidden = heading.hidden = restart.hidden = area.value === original;
     restore.hidden = !changes.hidden || draft.notes[undone] === undefined;
     asItIs.paint();

@@ -4,15 +4,17 @@ import { startTyping } from "./text.js";
 export function mount(question, screen) {
   screen.forEach(question, (at, parent, prompt) => {
     const guesses = screen.draft.get(at) ?? {};
-    const inputs = question.letters.map((letters, index) => el("input", {
-      type: "text",
-      value: guesses[index + 1],
-      maxlength: question.max_length,
-      placeholder: "□".repeat(letters),
-      autocomplete: "off",
-      autocapitalize: "none",
-      "aria-label": say("gap", { number: index + 1 }),
-    }));
+    const inputs = question.letters.map((letters, index) =>
+      el("input", {
+        type: "text",
+        value: guesses[index + 1],
+        maxlength: question.max_length,
+        placeholder: "□".repeat(letters),
+        autocomplete: "off",
+        autocapitalize: "none",
+        "aria-label": say("gap", { number: index + 1 }),
+      })
+    );
     const text = el("div.passage.text", SOURCE, question.pieces.flatMap((piece, index) => [piece, inputs[index]]));
     const firstEmpty = () => inputs.find((input) => !input.value.trim());
     text.addEventListener("input", () => {

@@ -6,14 +6,16 @@ import { overlap, repaint, runsIn, stretchOf } from "../work/runs.js";
 const BY_LETTER = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 
 const SEGMENTERS = Object.fromEntries(
-  ["word", "grapheme"].map((granularity) => [granularity, new Intl.Segmenter(undefined, { granularity })]));
+  ["word", "grapheme"].map((granularity) => [granularity, new Intl.Segmenter(undefined, { granularity })]),
+);
 
 /** `{start, end, text}` for each word or each letter. A letter keeps its accents and joiners, and a formula is one. */
 function split(run, granularity) {
   if (run.math) return [run];
   let end = run.start;
   return [...SEGMENTERS[granularity].segment(run.text)].map(({ segment }) => (
-    { start: end, end: (end += [...segment].length), text: segment }));
+    { start: end, end: end += [...segment].length, text: segment }
+  ));
 }
 
 export class Markable {
@@ -34,7 +36,10 @@ export class Markable {
     element.addEventListener("keydown", (event) => this.#onKey(event));
     element.addEventListener("click", (event) => this.#onTap(event));
     // A drag may well end outside the text.
-    element.addEventListener("mousedown", () => addEventListener("mouseup", () => this.takeNativeSelection(), { once: true }));
+    element.addEventListener(
+      "mousedown",
+      () => addEventListener("mouseup", () => this.takeNativeSelection(), { once: true }),
+    );
   }
 
   #findWords() {
@@ -101,7 +106,9 @@ export class Markable {
     const boxOf = (word) => this.element.querySelector(`[data-start="${word.start}"]`)?.getClientRects()[0];
     const here = boxOf(this.words.findLast((word) => word.start <= this.#cursor.start) ?? this.words[0]);
     const gap = (box) => (down ? box.top - here.top : here.top - box.top);
-    const beyond = this.words.map((word) => ({ word, box: boxOf(word) })).filter(({ box }) => box && gap(box) > here.height / 2);
+    const beyond = this.words.map((word) => ({ word, box: boxOf(word) })).filter(({ box }) =>
+      box && gap(box) > here.height / 2
+    );
     const nearest = Math.min(...beyond.map(({ box }) => gap(box)));
     const sideways = ({ box }) => Math.abs(box.left + box.right - here.left - here.right);
     const line = beyond.filter(({ box }) => gap(box) < nearest + here.height / 2);

@@ -58,7 +58,8 @@ export function pressMarker(event) {
 const tone = (index) => (index === 0 ? "low" : "high");
 const closeButton = (view) =>
   Object.assign(button(".quiet.close", () => view.close(true), "×"), {
-    ariaLabel: say("cancel"), title: say("cancel"),
+    ariaLabel: say("cancel"),
+    title: say("cancel"),
   });
 
 function choice(view, chosen, index, ...content) {
@@ -70,17 +71,23 @@ function choice(view, chosen, index, ...content) {
 
 function severityButtons(view) {
   return view.question.severities.map(({ value, label }, index) =>
-    choice(view, { severity: value }, index, keycap(String(index + 1)), label));
+    choice(view, { severity: value }, index, keycap(String(index + 1)), label)
+  );
 }
 
 function categoryRow({ value: category, label }, number) {
   const steps = label.split(" / ");
-  const name = el("span", { dir: "auto" },
-    steps.length > 1 && el("small", {}, steps.slice(0, -1).join(" / ")), steps.at(-1));
+  const name = el(
+    "span",
+    { dir: "auto" },
+    steps.length > 1 && el("small", {}, steps.slice(0, -1).join(" / ")),
+    steps.at(-1),
+  );
   const controls = shown.question.severities.map((severity, index) =>
     Object.assign(choice(shown, { category, severity: severity.value }, index, severity.label), {
       ariaLabel: `${label}: ${severity.label}`,
-    }));
+    })
+  );
   return el("div.category", {}, LETTERS[number] && keycap(LETTERS[number]), name, controls);
 }
 

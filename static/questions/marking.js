@@ -180,7 +180,11 @@ export class Marking {
     const second = () => this.select(output, this.selection, { anchor: this.#anchor });
     const mayAddSecond = span?.category && side !== "missing";
     showMarker(this.question, {
-      owner: this, text, span, isNative: this.#isNative, place: rectangles,
+      owner: this,
+      text,
+      span,
+      isNative: this.#isNative,
+      place: rectangles,
       label: say(span ? "changeMark" : "markAs"),
       choose: (chosen) => this.#choose(chosen),
       close: (withFocus) => this.#close(withFocus),
@@ -195,10 +199,15 @@ export class Marking {
 
   /** An error that is marked in the source belongs to one of the outputs. */
   #outputChoice() {
-    return el("div.choices", {}, this.#outputs.map((output) =>
-      Object.assign(button(".small", () => this.select(output, this.selection), output.name), {
-        ariaPressed: String(output === this.#output),
-      })));
+    return el(
+      "div.choices",
+      {},
+      this.#outputs.map((output) =>
+        Object.assign(button(".small", () => this.select(output, this.selection), output.name), {
+          ariaPressed: String(output === this.#output),
+        })
+      ),
+    );
   }
 }
 

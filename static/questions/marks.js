@@ -30,7 +30,8 @@ export class Marks {
 
   get isDoubled() {
     return this.spans.some((span, index) =>
-      this.spans.slice(0, index).some((one) => coverTheSame(one, span) && one.category === span.category));
+      this.spans.slice(0, index).some((one) => coverTheSame(one, span) && one.category === span.category)
+    );
   }
 
   /** Puts `span` in the place of `old`. Without the one it removes, and without the other it adds. */

@@ -16,11 +16,17 @@ export function keyed({ value, label, hint }, index, language = { dir: "auto" })
  */
 export function optionField(screen, question, at, parent, prompt, options, settings = {}) {
   const { draft } = screen;
-  const { read = () => draft.get(at), write = (value) => draft.set(at, value), multiple = false, ...behaviour } = settings;
+  const { read = () => draft.get(at), write = (value) => draft.set(at, value), multiple = false, ...behaviour } =
+    settings;
   const name = newId();
   const inputs = options.map(({ value }) =>
-    el("input", { type: multiple ? "checkbox" : "radio", name, value: String(value), onchange: () => write(value) }));
-  const row = el("div.options", {}, options.map((option, index) => el("label.option", {}, inputs[index], option.content)));
+    el("input", { type: multiple ? "checkbox" : "radio", name, value: String(value), onchange: () => write(value) })
+  );
+  const row = el(
+    "div.options",
+    {},
+    options.map((option, index) => el("label.option", {}, inputs[index], option.content)),
+  );
   const field = screen.field(question, at, parent, prompt, row, {
     press(key) {
       const option = options.find((one) => one.key === key);

@@ -27,7 +27,9 @@ function ranksOf(question, screen, part) {
 function tint(screen, ranks, classes) {
   const paint = () => {
     for (const key of ranks.keys) {
-      for (const [name, chosen] of Object.entries(classes)) screen.outputs[key].card.classList.toggle(name, chosen() === key);
+      for (const [name, chosen] of Object.entries(classes)) {
+        screen.outputs[key].card.classList.toggle(name, chosen() === key);
+      }
     }
   };
   if (!ranks.isSole) return;
@@ -48,8 +50,9 @@ function pair(question, screen, { keys: [a, b] }) {
   screen.forEach({ ...question, about: "screen" }, ({ name, part }, parent, prompt) => {
     const ranks = ranksOf(question, screen, part);
     const gap = () => ranks.of(b) - ranks.of(a);
-    const read = () => (offered.find((one) => one.ranks.join() === ranks.keys.map(ranks.of).join())
-      ?? (gap() === 0 ? { value: "tie" } : {})).value;
+    const read = () =>
+      (offered.find((one) => one.ranks.join() === ranks.keys.map(ranks.of).join()) ??
+        (gap() === 0 ? { value: "tie" } : {})).value;
     const write = (chosen) => ranks.assign((key) => offered.find((one) => one.value === chosen).ranks[+(key === b)]);
     const options = offered.map((one, index) => keyed(one, index));
     const behaviour = { read, write, clear: ranks.clear };
@@ -65,7 +68,9 @@ function bestWorst(question, screen, ranks) {
   const group = el("div.parts", {}, el("p.prompt", { dir: "auto" }, question.prompt));
   screen.questions.append(group);
   for (const [end, opposite] of [["best", "worst"], ["worst", "best"]]) {
-    const options = screen.task.outputs.map((output, index) => keyed({ value: output.key, label: letter(output) }, index));
+    const options = screen.task.outputs.map((output, index) =>
+      keyed({ value: output.key, label: letter(output) }, index)
+    );
     optionField(screen, question, { key: ranks.keys[0], name: question.name, part: end }, group, say(end), options, {
       read: () => holder(end),
       problem: () => ranks.isWanted() && !holder(end) && say("missing"),
@@ -83,8 +88,15 @@ function bestWorst(question, screen, ranks) {
 function order(question, screen, ranks) {
   const { list, outputs } = screen;
   const isComplete = () => ranks.keys.every(ranks.of);
-  const help = ranks.isSole && el("p.help", {}, say("rankHelp"), question.ties && ` ${say("tieHelp")}`,
-    el("span.keys", {}, ` ${say("escapeHelp")}`), el("span.touch", {}, ` ${say("holdHelp")}`));
+  const help = ranks.isSole &&
+    el(
+      "p.help",
+      {},
+      say("rankHelp"),
+      question.ties && ` ${say("tieHelp")}`,
+      el("span.keys", {}, ` ${say("escapeHelp")}`),
+      el("span.touch", {}, ` ${say("holdHelp")}`),
+    );
   if (ranks.isSole) list.before(el("div.question-head", {}, el("p.prompt", { dir: "auto" }, question.prompt), help));
 
   // Cards keep their places until each has a rank, so that none moves while it is being read.
@@ -100,7 +112,11 @@ function order(question, screen, ranks) {
 
   for (const key of ranks.keys) {
     const { card, name } = outputs[key];
-    const options = ranks.keys.map((_, index) => ({ value: index + 1, key: positionKey(index), content: String(index + 1) }));
+    const options = ranks.keys.map((_, index) => ({
+      value: index + 1,
+      key: positionKey(index),
+      content: String(index + 1),
+    }));
     const prompt = ranks.isSole ? say("rankOf", { name }) : question.prompt;
     const isTied = () => ranks.keys.some((other) => other !== key && ranks.of(other) === ranks.of(key));
     const field = optionField(screen, { ...question, hint: "" }, { key, name: question.name }, card, prompt, options, {

@@ -29,7 +29,12 @@ function followTouch(input, show, set) {
   const on = (type, listener) => input.addEventListener(type, listener, { capture: true, passive: false });
   on("touchstart", ({ touches, cancelable }) => {
     // A touch that only stops the page from gliding cannot be cancelled.
-    Object.assign(gesture, { isActive: true, start: touches[0], isScroll: touches.length > 1 || !cancelable, value: undefined });
+    Object.assign(gesture, {
+      isActive: true,
+      start: touches[0],
+      isScroll: touches.length > 1 || !cancelable,
+      value: undefined,
+    });
   });
   on("pointercancel", () => (gesture.isScroll = true));
   on("touchmove", ({ touches: [touch] }) => {
@@ -78,7 +83,9 @@ function mountOne(question, screen, at, parent, prompt) {
 
   const touch = followTouch(input, show, set);
   // A click on the very middle moves nothing, so it fires no `input`.
-  for (const name of ["input", "click"]) input.addEventListener(name, () => (touch.isActive ? show(touch.value) : set(input.valueAsNumber)));
+  for (const name of ["input", "click"]) {
+    input.addEventListener(name, () => (touch.isActive ? show(touch.value) : set(input.valueAsNumber)));
+  }
   input.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const shown = typed.text || String(draft.get(at) ?? "");

@@ -30,16 +30,29 @@ function mountOne(question, screen, { key, text }, marking) {
   const marks = new Marks(draft, at, paint);
   const isTicked = needsTick(question, task);
   const isUntouched = () => isTicked && (marks.spans.length === 0 || asText(marks.spans) === asText(suggested));
-  const asItIs = confirmation(draft, at, isUntouched,
-    () => say(marks.spans.length > 0 ? "marksRight" : "noErrors"), "0");
+  const asItIs = confirmation(
+    draft,
+    at,
+    isUntouched,
+    () => say(marks.spans.length > 0 ? "marksRight" : "noErrors"),
+    "0",
+  );
 
   const nothing = { start: null, end: null, side: "missing" };
-  const omission = button(".omission.small",
-    () => marking.select(output, nothing, { anchor: omission }), say("omission"));
+  const omission = button(
+    ".omission.small",
+    () => marking.select(output, nothing, { anchor: omission }),
+    say("omission"),
+  );
   const undo = button(".quiet.small", () => marking.travel(output, "undo"), say("undo"));
   const found = el("ul.found");
   const output = {
-    name, marks, card, element, text, omission,
+    name,
+    marks,
+    card,
+    element,
+    text,
+    omission,
     fallback: () => field.element,
     onSelect: () => marking.selection || field.problem() || (field.error.textContent = ""),
   };
@@ -49,8 +62,12 @@ function mountOne(question, screen, { key, text }, marking) {
     const words = el("q", { ...{ source: SOURCE, output: TARGET }[span.side] }, marking.quote(output, span));
     const category = categories.length > 0 && (labelOf(categories, span.category) ?? say("choose"));
     const about = [span.side === "source" && say("source"), category, labelOf(severities, span.severity)];
-    const control = button(".small", () => marking.open(output, span, control),
-      words, el("small", {}, about.filter(Boolean).join(" · ")));
+    const control = button(
+      ".small",
+      () => marking.open(output, span, control),
+      words,
+      el("small", {}, about.filter(Boolean).join(" · ")),
+    );
     control.dataset.severity = marking.isHigh(span) ? "high" : "low";
     return el(span.side === "output" && !category ? "li.plain" : "li", {}, control);
   }

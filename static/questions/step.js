@@ -11,8 +11,12 @@ function mountOne(question, screen, at, parent, prompt) {
   const steps = question.steps[at.key];
   const set = (number) => draft.set(at, number);
   const options = [say("noStep"), ...steps].map((text, value) => el("option", { value }, `${value}. ${text}`));
-  const select = el("select", { "aria-label": prompt, onchange: () => set(select.value ? +select.value : undefined) },
-    el("option", { value: "" }, say("chooseStep")), options);
+  const select = el(
+    "select",
+    { "aria-label": prompt, onchange: () => set(select.value ? +select.value : undefined) },
+    el("option", { value: "" }, say("chooseStep")),
+    options,
+  );
   const shown = [...screen.root.querySelectorAll(`.output[data-key="${at.key}"] .step[data-step]`)];
   const markers = shown.map((step, index) => {
     const marker = button(".quiet.small", () => set(draft.get(at) === index + 1 ? undefined : index + 1));

@@ -4,8 +4,7 @@ const form = document.getElementById("setup");
 let timer;
 
 function showPreview() {
-  form.elements.instructions.placeholder =
-    form.querySelector("[name=protocol]:checked")?.dataset.instructions ?? "";
+  form.elements.instructions.placeholder = form.querySelector("[name=protocol]:checked")?.dataset.instructions ?? "";
   for (const options of form.querySelectorAll("#pair-options, #document-options")) {
     options.hidden = !options.dataset.presets.split(" ").includes(form.elements.protocol.value);
   }

@@ -16,7 +16,7 @@ document.addEventListener("click", (event) => {
 // A double click's second request would discard the first one's reply, and with it a sign-in.
 const DOUBLE_CLICK_MS = 3000;
 let lastSent = {};
-window.addEventListener("pageshow", () => (lastSent = {}));
+addEventListener("pageshow", () => (lastSent = {}));
 
 document.addEventListener("submit", (event) => {
   const { submitter, target: form, timeStamp } = event;

@@ -21,7 +21,12 @@ export async function attempt(method, path, body, cancelled) {
   try {
     const response = await fetch(`/api/v1/work${path}`, {
       method,
-      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), "X-Campaign": campaign, "X-Annotator": annotator },
+      headers: {
+        "Content-Type": "application/json",
+        "X-CSRFToken": csrfToken(),
+        "X-Campaign": campaign,
+        "X-Annotator": annotator,
+      },
       // Half of a surrogate pair, which some keyboards leave behind, cannot be stored.
       body: body && JSON.stringify(body, (_, v) => (typeof v === "string" ? v.replace(/\p{Cs}/gu, "\ufffd") : v)),
       cache: "no-store",
@@ -41,7 +46,7 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Keep trying until the server accepts or refuses. */
 export async function request(method, path, body) {
-  for (let failures = 0; ; failures++) {
+  for (let failures = 0;; failures++) {
     const reply = await attempt(method, path, body);
     if (reply.status && reply.status < 500 && ![408, 429].includes(reply.status)) {
       if (failures) connection.dispatchEvent(new Event("restored"));

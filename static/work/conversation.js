@@ -13,7 +13,7 @@ function indented(text) {
     return text;
   }
   let depth = 0;
-  const newLine = (change) => `\n${"  ".repeat((depth += change))}`;
+  const newLine = (change) => `\n${"  ".repeat(depth += change)}`;
   return text.match(JSON_TOKENS).map((token) => {
     if (token === "{" || token === "[") return token + newLine(1);
     if (token === "}" || token === "]") return newLine(-1) + token;
@@ -54,43 +54,55 @@ function prompt(message) {
   return el("div.turn.user", {}, el("p.label", {}, say("user")), passage(message, TARGET));
 }
 
-const hasSteps = (task) => task.questions.some((question) => question.steps)
-  || task.outputs.some((output) => output.turns?.some((turn) => turn.steps.some((one) => one.call)));
+const hasSteps = (task) =>
+  task.questions.some((question) => question.steps) ||
+  task.outputs.some((output) => output.turns?.some((turn) => turn.steps.some((one) => one.call)));
 
 /** `slots` gains the place for questions about each turn, under `KEY TURN`. */
 export function conversation(task, output, slots) {
   const isNumbered = hasSteps(task);
-  return el("div.conversation", {}, output.turns.map((turn, index) => {
-    const slot = (slots[`${output.key} ${index + 1}`] = el("div.about-turn"));
-    if (task.outputs.length === 1) slots[`task ${index + 1}`] = slot;
-    const speaker = !isNumbered && turn.steps.length > 0 && el("p.label.speaker", {}, say("assistant"));
-    const steps = turn.steps.map((one) => step(one, isNumbered));
-    return el("div.exchange", {}, turn.prompts.map(prompt), speaker, steps, slot);
-  }));
+  return el(
+    "div.conversation",
+    {},
+    output.turns.map((turn, index) => {
+      const slot = (slots[`${output.key} ${index + 1}`] = el("div.about-turn"));
+      if (task.outputs.length === 1) slots[`task ${index + 1}`] = slot;
+      const speaker = !isNumbered && turn.steps.length > 0 && el("p.label.speaker", {}, say("assistant"));
+      const steps = turn.steps.map((one) => step(one, isNumbered));
+      return el("div.exchange", {}, turn.prompts.map(prompt), speaker, steps, slot);
+    }),
+  );
 }
 
 /** Two conversations turn by turn. What was said to both is shown once. */
 export function aligned(task, outputs, slots) {
   const isNumbered = hasSteps(task);
   const count = Math.max(...task.outputs.map((output) => output.turns.length));
-  return el("div.aligned", {}, Array.from({ length: count }, (_, index) => {
-    const turns = task.outputs.map((output) => output.turns[index]);
-    const isShared = new Set(turns.map((turn) => JSON.stringify(turn?.prompts))).size === 1;
-    const cell = ({ key }, side) => {
-      const turn = turns[side];
-      const own = turn
-        ? [...(isShared ? [] : turn.prompts.map(prompt)), ...turn.steps.map((one) => step(one, isNumbered))]
-        : el("p.help", {}, say("ended"));
-      const card = labelled(outputs[key].name, own, (slots[`${key} ${index + 1}`] = el("div.about-turn")));
-      card.classList.add("output", "exchange");
-      card.dataset.key = key;
-      return outputs[key].cite(card);
-    };
-    const isAnswered = !isShared || turns.some((turn) => turn.steps.length > 0);
-    return el("div.exchange", { role: "group", "aria-label": say("turn", { number: index + 1 }) },
-      count > 1 && el("p.label.turn-number", { "aria-hidden": "true" }, say("turn", { number: index + 1 })),
-      isShared && turns[0].prompts.map(prompt),
-      isAnswered && el("div.outputs", { "data-count": 2 }, task.outputs.map(cell)),
-      (slots[`task ${index + 1}`] = el("div.about-turn")));
-  }));
+  return el(
+    "div.aligned",
+    {},
+    Array.from({ length: count }, (_, index) => {
+      const turns = task.outputs.map((output) => output.turns[index]);
+      const isShared = new Set(turns.map((turn) => JSON.stringify(turn?.prompts))).size === 1;
+      const cell = ({ key }, side) => {
+        const turn = turns[side];
+        const own = turn
+          ? [...(isShared ? [] : turn.prompts.map(prompt)), ...turn.steps.map((one) => step(one, isNumbered))]
+          : el("p.help", {}, say("ended"));
+        const card = labelled(outputs[key].name, own, slots[`${key} ${index + 1}`] = el("div.about-turn"));
+        card.classList.add("output", "exchange");
+        card.dataset.key = key;
+        return outputs[key].cite(card);
+      };
+      const isAnswered = !isShared || turns.some((turn) => turn.steps.length > 0);
+      return el(
+        "div.exchange",
+        { role: "group", "aria-label": say("turn", { number: index + 1 }) },
+        count > 1 && el("p.label.turn-number", { "aria-hidden": "true" }, say("turn", { number: index + 1 })),
+        isShared && turns[0].prompts.map(prompt),
+        isAnswered && el("div.outputs", { "data-count": 2 }, task.outputs.map(cell)),
+        slots[`task ${index + 1}`] = el("div.about-turn"),
+      );
+    }),
+  );
 }

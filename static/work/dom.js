@@ -21,7 +21,8 @@ export function el(selector, attributes = {}, ...children) {
   return node;
 }
 
-export const button = (selector, onclick, ...children) => el(`button${selector}`, { type: "button", onclick }, ...children);
+export const button = (selector, onclick, ...children) =>
+  el(`button${selector}`, { type: "button", onclick }, ...children);
 export const keycap = (key) => el("kbd", { "aria-hidden": "true" }, key);
 
 let lastId = 0;

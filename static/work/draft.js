@@ -10,7 +10,8 @@ const RENEW_MS = 120000;
 const LOOK_MS = 15000;
 
 // Edits are dated by the server's clock, since two devices seldom agree.
-const sinceResponse = performance.now() - (performance.getEntriesByType("navigation")?.[0]?.responseStart ?? performance.now());
+const sinceResponse = performance.now() -
+  (performance.getEntriesByType("navigation")?.[0]?.responseStart ?? performance.now());
 const lead = Date.now() - sinceResponse - 1000 * page.dataset.now;
 export const serverTime = () => (Date.now() - lead) / 1000;
 

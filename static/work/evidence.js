@@ -4,12 +4,19 @@ import { el, labelled, passage, say, SOURCE } from "./dom.js";
 
 const CITATION = /([[【]\^?\d{1,3}(?:\s*[,，–-]\s*\d{1,3})*[\]】])/;
 
-export const columns = (owner) => (owner.columns ?? []).map((column) => (
-  labelled(column.name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase()), passage(column, SOURCE))));
+export const columns = (owner) =>
+  (owner.columns ?? []).map((column) => (
+    labelled(column.name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase()), passage(column, SOURCE))
+  ));
 
 export function passages(owner) {
-  const row = ({ title, text }, index) => el("li", { tabindex: -1 },
-    el("p.label", {}, el("b", {}, `[${index + 1}]`), title && el("bdi", SOURCE, title)), passage({ text }, SOURCE));
+  const row = ({ title, text }, index) =>
+    el(
+      "li",
+      { tabindex: -1 },
+      el("p.label", {}, el("b", {}, `[${index + 1}]`), title && el("bdi", SOURCE, title)),
+      passage({ text }, SOURCE),
+    );
   return owner.passages && labelled(say("passages"), el("ol.passages", {}, owner.passages.map(row)));
 }
 
@@ -24,9 +31,14 @@ function jump(row) {
 /** Makes each citation in `element` a button. One that names no passage stays text. */
 export function cite(element, list) {
   const rows = list.querySelector(".passages").children;
-  const number = (piece) => (/^\d+$/.test(piece) && rows[piece - 1]
-    ? el("button.citation", { type: "button", "aria-label": say("passage", { number: piece }),
-      onclick: () => jump(rows[piece - 1]) }, piece)
+  const number = (
+    piece,
+  ) => (/^\d+$/.test(piece) && rows[piece - 1]
+    ? el("button.citation", {
+      type: "button",
+      "aria-label": say("passage", { number: piece }),
+      onclick: () => jump(rows[piece - 1]),
+    }, piece)
     : piece);
   const link = (within) => {
     const walker = document.createTreeWalker(within, NodeFilter.SHOW_TEXT);
@@ -36,7 +48,8 @@ export function cite(element, list) {
       const pieces = node.data.split(CITATION);
       if (pieces.length === 1) continue;
       node.replaceWith(...pieces.map((piece, index) => (
-        index % 2 ? el("span.cites", {}, piece.split(/(\d+)/).map(number)) : piece)));
+        index % 2 ? el("span.cites", {}, piece.split(/(\d+)/).map(number)) : piece
+      )));
     }
   };
   link(element);

@@ -15,16 +15,23 @@ export function bubble(turn, speaker = say(turn.role)) {
 }
 
 /** About how many lines the texts fill. A Chinese character is as wide as two letters. */
-const lines = (texts) => texts.flatMap((text) => (text ?? "").split("\n"))
-  .reduce((sum, line) => sum + Math.ceil(line.replace(/[\u2e80-\ud7ff]/g, "..").length / 80), 0);
+const lines = (texts) =>
+  texts.flatMap((text) => (text ?? "").split("\n"))
+    .reduce((sum, line) => sum + Math.ceil(line.replace(/[\u2e80-\ud7ff]/g, "..").length / 80), 0);
 const textsOf = (list = []) => list.map((one) => one.text);
 
 function lengths(task) {
   const beside = task.outputs.length === 1 ? [task, ...task.outputs] : [task];
-  const sources = [task.source, task.reference, ...textsOf(task.context.filter((turn) => turn.role === "context")),
-    ...beside.flatMap((one) => textsOf(one.columns))];
+  const sources = [
+    task.source,
+    task.reference,
+    ...textsOf(task.context.filter((turn) => turn.role === "context")),
+    ...beside.flatMap((one) => textsOf(one.columns)),
+  ];
   const isSourceLong = lines(sources) > LONG.source || beside.some((one) => one.passages);
-  const steps = task.outputs.flatMap((output) => output.turns ?? []).flatMap((turn) => [...turn.prompts, ...turn.steps]);
+  const steps = task.outputs.flatMap((output) => output.turns ?? []).flatMap((
+    turn,
+  ) => [...turn.prompts, ...turn.steps]);
   return { isSourceLong, isLong: isSourceLong || lines(textsOf(task.outputs)) + 3 * steps.length > LONG.outputs };
 }
 
@@ -34,12 +41,16 @@ export async function prepareLayout(task) {
   for (let attempt = 0; !more && ([task, ...task.outputs].some(isRich) || lengths(task).isLong); attempt++) {
     // A browser remembers that an address has failed.
     const address = (name) => new URL(name + (attempt ? `?${attempt}` : ""), import.meta.url);
-    const styles = Promise.all(["reading.css", "panes.css"].map((name) => new Promise((onload, onerror) => (
-      document.head.append(el("link", { rel: "stylesheet", href: address(name), onload, onerror }))))));
+    const styles = Promise.all(["reading.css", "panes.css"].map((name) =>
+      new Promise((onload, onerror) => (
+        document.head.append(el("link", { rel: "stylesheet", href: address(name), onload, onerror }))
+      ))
+    ));
     const scripts = ["conversation", "evidence", "panes", "switches"].map((name) => import(address(`${name}.js`)));
     more = await Promise.all([styles, ...scripts]).then(
       ([, ...modules]) => Object.assign({}, ...modules),
-      () => new Promise((retry) => setTimeout(retry, RETRY_MS)));
+      () => new Promise((retry) => setTimeout(retry, RETRY_MS)),
+    );
   }
 }
 
@@ -51,8 +62,13 @@ function facts(rows) {
 
 function segments(role, context) {
   const own = context.filter((turn) => turn.role === role);
-  const row = (turn) => el("div.pair", {},
-    turn.source && passage({ text: turn.source }, SOURCE), (turn.text || !turn.source) && passage(turn, TARGET));
+  const row = (turn) =>
+    el(
+      "div.pair",
+      {},
+      turn.source && passage({ text: turn.source }, SOURCE),
+      (turn.text || !turn.source) && passage(turn, TARGET),
+    );
   const scrolling = { tabindex: 0, role: "region", "aria-label": say(role) };
   return own.length > 0 && labelled(say(role), el(`div.segments.${role}`, scrolling, own.map(row)));
 }

@@ -67,7 +67,7 @@ async function showTask(task, state) {
   scrollTo(0, 0);
 }
 
-async function showWork(work) {
+function showWork(work) {
   if (work.redirect) return location.assign(work.redirect + location.search);
   const isUnderWay = work.progress.done > 0 && !done;
   if (isUnderWay || ["done", "stopped"].includes(work.state)) byId("instructions").open = false;
@@ -238,7 +238,8 @@ function ignoreSecondClick(event) {
   event.stopPropagation();
 }
 
-const onSubmit = (element, action) => element.addEventListener("submit", (event) => (event.preventDefault(), action(event)));
+const onSubmit = (element, action) =>
+  element.addEventListener("submit", (event) => (event.preventDefault(), action(event)));
 
 document.addEventListener("keydown", onKey);
 for (const type of ["mousedown", "click"]) document.addEventListener(type, ignoreSecondClick, { capture: true });

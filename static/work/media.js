@@ -6,8 +6,15 @@ import { button, el, page, say } from "./dom.js";
 export function mediaFrame({ kind, location }, onChange) {
   const src = page.dataset.annotator ? `${location}?as=${page.dataset.annotator}` : location;
   const isPicture = kind === "image";
-  const file = isPicture ? el("img.media", { alt: say("picture") }) : el(`${kind}.media`, { controls: true, preload: "metadata" });
-  const failure = el("div.notice.bad", { role: "alert" }, el("p", {}, say("mediaFailed")), button(".small", load, say("loadAgain")));
+  const file = isPicture
+    ? el("img.media", { alt: say("picture") })
+    : el(`${kind}.media`, { controls: true, preload: "metadata" });
+  const failure = el(
+    "div.notice.bad",
+    { role: "alert" },
+    el("p", {}, say("mediaFailed")),
+    button(".small", load, say("loadAgain")),
+  );
   const pending = el("p.help", {}, say("mediaLoading"));
   const frame = el("div.media-frame", {}, file, pending, failure);
 

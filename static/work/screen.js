@@ -97,14 +97,22 @@ export class Screen {
     const optional = !question.required && el("span.badge.plain", {}, say("optional"));
     const element = el(
       `fieldset.question.${question.type}`,
-      { tabindex: -1, "data-key": at.key, "data-question": at.name, "data-part": at.part, "aria-describedby": error.id },
+      {
+        tabindex: -1,
+        "data-key": at.key,
+        "data-question": at.name,
+        "data-part": at.part,
+        "aria-describedby": error.id,
+      },
       prompt && el("legend.prompt", { dir: "auto" }, prompt, optional),
       question.hint && !at.part && el("p.help", { dir: "auto" }, question.hint),
       content,
       error,
     );
     const field = {
-      ...at, element, error,
+      ...at,
+      element,
+      error,
       problem: () => question.required && this.draft.get(at) === undefined && say("missing"),
       focus: () => element.focus(),
       ...behaviour,
@@ -124,7 +132,9 @@ export class Screen {
   }
 
   get fields() {
-    const usable = [...this.root.querySelectorAll(".question")].filter((one) => !one.disabled && !one.closest("[hidden]"));
+    const usable = [...this.root.querySelectorAll(".question")].filter((one) =>
+      !one.disabled && !one.closest("[hidden]")
+    );
     return usable.map((element) => this.#fields.get(element));
   }
 

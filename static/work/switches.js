@@ -27,9 +27,18 @@ export function asSwitched(node) {
 export function switches(root) {
   const [rendered, folds] = [".passage.prose", "details.folded"].map((name) => root.querySelectorAll(name));
   rendered.forEach(draw);
-  const box = (selector, label, checked, change) => el("label.check.small", {},
-    el(selector, { type: "checkbox", role: "switch", checked, onchange: ({ target }) => change(target.checked) }), label);
-  return rendered.length + folds.length > 0 && el("div.switches.row", {},
-    folds.length > 0 && box("input", say("unfold"), false, (open) => folds.forEach((fold) => (fold.open = open))),
-    rendered.length > 0 && box("input.raw-switch", say("raw"), isRaw, showRaw));
+  const box = (selector, label, checked, change) =>
+    el(
+      "label.check.small",
+      {},
+      el(selector, { type: "checkbox", role: "switch", checked, onchange: ({ target }) => change(target.checked) }),
+      label,
+    );
+  return rendered.length + folds.length > 0 &&
+    el(
+      "div.switches.row",
+      {},
+      folds.length > 0 && box("input", say("unfold"), false, (open) => folds.forEach((fold) => (fold.open = open))),
+      rendered.length > 0 && box("input.raw-switch", say("raw"), isRaw, showRaw),
+    );
 }
