@@ -14,7 +14,7 @@ ON_BOTH ?= tests/collection tests/jobs tests/accounts tests/crowd/test_pay.py \
 	tests/crowd/test_pay_histories.py \
 	tests/studio/test_api.py tests/studio/test_lists.py tests/studio/test_results.py
 
-.PHONY: run test check messages
+.PHONY: run test check format messages
 
 run: $(VENV)/.installed
 	$(BIN)/python manage.py demo $(ARGS)
@@ -31,8 +31,13 @@ endif
 check: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/python -m tests.support.front_end
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo --no-cache
+
+format: $(VENV)/.installed-dev
+	$(BIN)/ruff format .
+	$(BIN)/python -m tests.support.front_end --fix
 
 messages: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.support.catalogue

@@ -22,7 +22,7 @@ from tests.support.site import outputs
 
 
 def hidden(page):
-    return dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', page.text))
+    return dict(re.findall(r'type="hidden"\s+name="(\w+)"\s+value="([^"]*)"', page.text))
 
 
 def start(browser, campaign, **typed):
@@ -62,7 +62,7 @@ def test_a_second_person_on_one_browser_is_asked_who_they_are(launch, client):
     start(client, campaign, name="Ana")
     asked = client.post(link, opened_before | {"name": "Bo"})
     assert ('value="Bo"' in asked.text, names(campaign)) == (True, ["Ana"])
-    as_ana = html.unescape(re.search(r'href="([^"]+)"><span>Continue as', asked.text)[1])
+    as_ana = html.unescape(re.search(r'href="([^"]+)"[^<]*<span>\s*Continue as', asked.text)[1])
     assert "You are <bdi>Bo</bdi>" in start(client, campaign, name="Bo").text
     assert "You are <bdi>Ana</bdi>" in client.get(as_ana).text
     assert Client().get(as_ana).status_code == 403

@@ -49,7 +49,7 @@ def test_the_library_starts_no_django(path):
 def test_files_are_written_by_their_suffix(evalhub, path, tmp_path):
     outs = [f"--out={tmp_path / name}" for name in ("r.html", "r.json", "r.TEX")]
     assert evalhub("analyze", path, *outs, "--gold-out", tmp_path / "gold.jsonl").code == 0
-    assert (tmp_path / "r.html").read_text("utf-8").startswith("<!doctype html>")
+    assert (tmp_path / "r.html").read_text("utf-8").startswith("<!DOCTYPE html>")
     assert r"\toprule" in (tmp_path / "r.TEX").read_text("utf-8")
     assert json.loads((tmp_path / "r.json").read_bytes())["design"]["n"] == 270
     gold = pd.read_json(tmp_path / "gold.jsonl", lines=True)

@@ -47,7 +47,7 @@ class Desk:
 
     def hidden_fields(self, path=""):
         form = {}
-        fields = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', self.open(path).text)
+        fields = re.findall(r'type="hidden"\s+name="(\w+)"\s+value="([^"]*)"', self.open(path).text)
         for name, value in fields:
             form.setdefault(name, []).append(html.unescape(value))
         return form

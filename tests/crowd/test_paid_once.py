@@ -71,8 +71,8 @@ def test_the_pages_show_what_was_paid_and_a_mistaken_record_is_undone_by_another
     person = work(campaign, "p1", 3)
     everyone_leaves(campaign)
     desk.pay_bonuses()
-    assert "<dt>Paid</dt><dd>1.35" in desk.open().text
-    (entry,) = re.findall(r'name="undo" value="(\d+)"', desk.open("paid/").text)
+    assert re.search(r"<dt>Paid</dt>\s*<dd>\s*1\.35", desk.open().text)
+    (entry,) = re.findall(r'name="undo"\s+value="(\d+)"', desk.open("paid/").text)
     for _ in range(2):
         desk.send("paid/", {"undo": entry})
     desk.send("paid/", {"rater": person.annotator.name, "amount": "1"})

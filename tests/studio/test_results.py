@@ -27,7 +27,7 @@ def test_a_stale_report_is_never_passed_off_as_current(world, owner):
 
 
 def test_every_download_link_gives_its_file(world, owner):
-    starts = {"html": b"<!doctype", "tex": b"%", "pdf": b"%PDF", "svg": b"<?xml", "json": b"{"}
+    starts = {"html": b"<!DOCTYPE", "tex": b"%", "pdf": b"%PDF", "svg": b"<?xml", "json": b"{"}
     home = f"/campaigns/{world.campaign.slug}/"
     page = owner.get(home + "report/").text
     for format, start in starts.items():
