@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 # Within a role, earlier names win: beside `seg_id`, a column `id` is only the row's number.
@@ -105,13 +105,17 @@ def is_usual_name(name: str) -> bool:
     return len(name) < 60 and not _KNOWN.isdisjoint(spellings_of(name))
 
 
-def columns_named(role: str, columns: Iterable[str]) -> list[str]:
+def rank_among(usual_names: Mapping[str, Sequence[str]], name: str, role: str) -> int | None:
+    """The place of a column's name among the role's usual names, if it is one of them."""
+    usual = usual_names.get(role, (plain_name(role),))
+    spellings = spellings_of(name)
+    return next((rank for rank, known in enumerate(usual) if known in spellings), None)
+
+
+def columns_named(
+    role: str, columns: Iterable[str], usual_names: Mapping[str, Sequence[str]] = USUAL_NAMES
+) -> list[str]:
     """The columns that bear a usual name of the role, the likeliest first."""
-    usual = USUAL_NAMES.get(role, (plain_name(role),))
-    ranked = [
-        (usual.index(spelling), column)
-        for column in columns
-        for spelling in spellings_of(column)
-        if spelling in usual
-    ]
-    return [column for _rank, column in sorted(ranked, key=lambda pair: pair[0])]
+    ranks = {name: rank_among(usual_names, name, role) for name in columns}
+    known = {name: rank for name, rank in ranks.items() if rank is not None}
+    return sorted(known, key=known.__getitem__)

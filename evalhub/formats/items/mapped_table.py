@@ -11,7 +11,7 @@ from evalhub.formats.cells import as_text
 from evalhub.formats.items.columns import Sample, getter
 from evalhub.formats.items.known_files import read_known
 from evalhub.formats.items.names import named
-from evalhub.formats.items.proposal import Names, Proposal, listed
+from evalhub.formats.items.proposal import Names, Proposal, listed, propose
 from evalhub.formats.items.reader import Candidate
 from evalhub.formats.output_mapping import CHECKED_ROLES, ITEM_ROLES, SEVERAL_COLUMNS, OutputMapping
 from evalhub.formats.table import read_tables
@@ -115,7 +115,7 @@ class MappedTable:
         self.shown = {name: own for name in needs.columns if (own := sample.find(name))}
         unused = [role for role in CHECKED_ROLES if role not in needs.checked]
         holds = holds if holds in ITEM_ROLES else ""
-        self.proposal = Proposal(sample, given, holds, self.shown.values(), unused)
+        self.proposal = propose(sample, given, holds, self.shown.values(), unused)
 
     def _with_the_tools(self, given: dict[str, Names], holds: str) -> dict[str, Names]:
         if not self.known:

@@ -1,8 +1,9 @@
 """What the columns of a table of outputs are called."""
 
 import re
+from functools import partial
 
-from evalhub.formats.names import USUAL_NAMES, plain_name, spellings_of
+from evalhub.formats.names import USUAL_NAMES, columns_named, plain_name, rank_among
 
 # Other roles are named as in a table of judgments. Within a role, earlier names win.
 _OWN = {
@@ -39,18 +40,8 @@ REMARK_WORD = re.compile(r"\bnotes?\b|comment|remark|explanation|reason|rational
 ID_WORD = re.compile(r"\b(u?u?id|idx|index|key|hash|no|nr)\b|编号|序号")
 NUMBERED_REFERENCE = re.compile(r"(reference|ref|参考译文)([0-9]+|[a-d])")
 
-
-def rank_of(name: str, role: str) -> int | None:
-    """The place of a column's name among the role's usual names, if it is one of them."""
-    usual = _NAMES.get(role, (plain_name(role),))
-    spellings = spellings_of(name)
-    return next((rank for rank, known in enumerate(usual) if known in spellings), None)
-
-
-def named(role: str, columns: list[str]) -> list[str]:
-    """The columns that bear a usual name of the role, the likeliest first."""
-    ranks = {name: rank for name in columns if (rank := rank_of(name, role)) is not None}
-    return sorted(ranks, key=ranks.__getitem__)
+rank_of = partial(rank_among, _NAMES)
+named = partial(columns_named, usual_names=_NAMES)
 
 
 def words_in(name: str) -> str:

@@ -7,7 +7,7 @@ from evalhub.core.i18n import _
 from evalhub.formats.items.columns import Column
 from evalhub.formats.items.mapped_table import MappedTable
 from evalhub.formats.items.names import OUTPUT_WORD, REFERENCE_WORD, rank_of, words_in
-from evalhub.formats.items.proposal import Doubt, Proposal, listed
+from evalhub.formats.items.proposal import Doubt, Proposal, could_be_prompt, listed
 
 _WEIGHED_ELSEWHERE = ("source", "system", "loose reference")
 
@@ -46,7 +46,7 @@ def _other_texts(proposal: Proposal, prompt: Column) -> list[Column]:
         and one.distinct > 1
         and all(rank_of(one.name, role) is None for role in _WEIGHED_ELSEWHERE)
         and not any(word.search(words_in(one.name)) for word in (OUTPUT_WORD, REFERENCE_WORD))
-        and proposal.could_be_prompt(one)
+        and could_be_prompt(proposal, one)
         and not (prompt.holds(one) or (prompt.is_prose and one.holds(prompt)))
     ]
 

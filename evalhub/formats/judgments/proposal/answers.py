@@ -1,7 +1,6 @@
 """Which columns hold the answers, and what their headers stand for."""
 
 import re
-from collections import Counter
 
 import pandas as pd
 
@@ -12,10 +11,10 @@ from evalhub.formats.judgments.parsed import no_judgments
 from evalhub.formats.judgments.patterns import PLACEHOLDER, matches
 from evalhub.formats.judgments.proposal import contents
 from evalhub.formats.judgments.proposal.draft import Draft
+from evalhub.formats.judgments.proposal.grids import read_grid, rows_are_people, sharing_answers
 from evalhub.formats.judgments.proposal.headers import pattern_for
 from evalhub.formats.judgments.proposal.item_fit import ENOUGH_ROWS
 from evalhub.formats.judgments.proposal.shapes import families
-from evalhub.formats.judgments.reshape import ROW
 from evalhub.formats.judgments.sheet import listed
 from evalhub.formats.judgments.vocabulary import holds_numbers
 from evalhub.formats.names import plain_name
@@ -39,7 +38,7 @@ def find_answers(draft: Draft) -> None:
         n for n in plain if draft.named("value", [n]) or contents.holds_a_scale(draft.sheet, n)
     ]
     others = [name for name in candidates if name not in plain]
-    if plain and not _rows_are_people(draft, candidates):
+    if plain and not rows_are_people(draft, candidates):
         _from_plain_names(draft, plain, others)
     elif candidates:
         _from_unknown_names(draft, candidates)
@@ -205,31 +204,11 @@ def _is_on_the_scale(draft: Draft, name: str, answers: list[str]) -> bool:
     return bool(is_inside and has_steps[0] == has_steps[1])
 
 
-def _rows_are_people(draft: Draft, candidates: list[str]) -> bool:
-    sheet = draft.sheet
-    if (
-        draft.has("system")
-        or draft.has("criterion")
-        or len(candidates) < 3
-        or "item" in draft.stated.columns
-    ):
-        return False
-    if draft.has("rater"):
-        return (
-            len(sheet) > 1 and sheet.distinct(*draft["rater"]) == len(sheet) and not draft["source"]
-        )
-    is_survey = sum(len(name.split()) > 3 or name.endswith("]") for name in candidates) * 2 > len(
-        candidates
-    )
-    is_wide = len(candidates) * (20 if is_survey else 1) > len(sheet)
-    return is_wide and not (draft["source"] or draft["text"])
-
-
 def _from_unknown_names(draft: Draft, candidates: list[str]) -> None:
     sheet = draft.sheet
     scales = [name for name in candidates if contents.holds_a_scale(sheet, name)]
-    if _rows_are_people(draft, candidates):
-        _read_grid(draft, candidates)
+    if rows_are_people(draft, candidates):
+        read_grid(draft, candidates)
         return
     if not draft["item"]:
         scales = _without_numbering(draft, scales)
@@ -295,55 +274,7 @@ def _varying(draft: Draft, labels: list[str]) -> list[str]:
         if not any(contents.hints(name, hint) for hint in ("system", "rater"))
     ] or labels
     if not draft.has("rater"):
-        return _sharing_answers(draft, names)
+        return sharing_answers(draft, names)
     return [
         name for name in names if keys and not contents.determines(draft.sheet, keys, name)
     ] or names[-1:]
-
-
-def _sharing_answers(draft: Draft, names: list[str]) -> list[str]:
-    """The largest group of columns that offer the same answers."""
-    sheet = draft.sheet
-    usual = Counter(answer for name in names[::-1] for answer in sheet.answers(name).index)
-    seed = next(
-        name for name in names[::-1] if usual.most_common(1)[0][0] in sheet.answers(name).index
-    )
-    if holds_numbers(sheet, seed):
-        return [name for name in names if holds_numbers(sheet, name)]
-    known = {
-        answer
-        for name in names
-        if not sheet.answers(name).index.intersection(sheet.answers(seed).index).empty
-        for answer in sheet.answers(name).index
-    }
-    return [name for name in names if known >= set(sheet.answers(name).index)]
-
-
-def _read_grid(draft: Draft, candidates: list[str]) -> None:
-    """A row for each respondent, and a column for each item, or for each item and system."""
-    names = _sharing_answers(draft, candidates)
-    for feature in (lambda name: name.endswith("]"), lambda name: bool(re.search("[0-9]", name))):
-        if len(usual := list(filter(feature, names))) >= 0.7 * len(names):
-            names = usual
-    draft.assign("item")
-    if draft.lacks("rater"):
-        people = (
-            name for name in draft.free if contents.hints(name, "rater") and name not in candidates
-        )
-        draft.assign(
-            "rater", next((n for n in people if draft.sheet.distinct(n) == len(draft.sheet)), ROW)
-        )
-    pattern = (
-        pattern_for(names, draft.free, ["item", "system"])
-        if names[1:] and names[0] in draft.original
-        else None
-    )
-    if pattern and not PLACEHOLDER.fullmatch(pattern):
-        draft.assign("value", pattern)
-    else:
-        draft.assign("value", *names)
-        draft.change(each="item")
-    draft.fixed |= {"item", "system", "rater", "value"}
-    draft.reshape(draft.answers)
-    message = _("Each row seems to be one person, who answered about many items: %(columns)s.")
-    draft.doubt(message % {"columns": listed(names, 3)})
