@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[2]
 LONGEST_LINE = 120
 DJANGO = ["templates", "annotations"]
 JINJA = ["--profile=jinja", "evalhub/report/render/templates"]
-DENO_FORMAT = ["deno", "fmt", "--no-config", f"--line-width={LONGEST_LINE}", "--quiet"]
+DENO_FORMAT = ["deno", "fmt", "--no-config", f"--line-width={LONGEST_LINE}"]
 # Deno's linter knows the globals of a server only, and has no setting for more.
 BROWSER_GLOBALS = {
     *("CSS", "DOMParser", "Highlight", "MutationObserver", "NodeFilter", "Option", "Range"),
