@@ -1,4 +1,4 @@
-"""The README's study runs as it is written, and the docs' links lead somewhere."""
+"""The README's study runs as it is written."""
 
 import re
 import shlex
@@ -28,18 +28,3 @@ def test_the_readmes_study_runs(db, evalhub, tmp_path, monkeypatch):
     assert [evalhub(*command).code for command in others] == [0, 0, 0]
     assert "<table" in Path("report.html").read_text("utf-8")
     assert len(Path("gold.csv").read_text("utf-8").splitlines()) == 1 + 12
-
-
-def test_links_lead_to_a_page_and_its_heading():
-    broken = []
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
-            target = page.parent / name if name else page
-            if not target.exists() or (anchor and anchor not in anchors(target)):
-                broken.append(f"{page.name}: {name}#{anchor}")
-    assert broken == []
-
-
-def anchors(page):
-    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

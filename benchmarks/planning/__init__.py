@@ -1,1 +1,1 @@
-"""The figures in docs/planning.md."""
+"""The figures on plans and goals in docs/validation.md."""

@@ -1,4 +1,4 @@
-"""Print the table of docs/validation.md; exit with 1 if a figure disagrees."""
+"""Print the figures of docs/validation.md beside the published ones; exit with 1 if any differs."""
 
 import argparse
 import pkgutil

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="FILE",
-        help="judgments, in any layout of docs/file-formats.md",
+        help="judgments, in any layout of docs/reference/judgment-files.md",
     )
     reading = add_reading_arguments(parser)
     reading.add_argument(

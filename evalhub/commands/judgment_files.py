@@ -28,7 +28,7 @@ _LINE_CHARACTERS, _CELL_CHARACTERS = 110, 24
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
-    group = parser.add_argument_group("reading the files (see docs/file-formats.md)")
+    group = parser.add_argument_group("reading the files (see docs/reference/judgment-files.md)")
     add = group.add_argument
     add("--mapping", type=Path, metavar="FILE", help="how to read the files; other flags change it")
     add("--protocol", metavar="P", help="a name from `evalhub protocols`, if the file shows none")

@@ -8,7 +8,7 @@ from evalhub.report.results import Results
 
 
 class Report(Results):
-    """The results of one study. `docs/report.md` describes each field."""
+    """The results of one study. `docs/reference/report.md` describes each field."""
 
     groups: Mapping[str, "Report"]
 

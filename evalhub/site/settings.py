@@ -1,4 +1,4 @@
-"""Django's settings. docs/deploy.md lists the environment variables."""
+"""Django's settings. docs/reference/server.md lists the environment variables."""
 
 from os import environ
 from urllib.parse import urlsplit

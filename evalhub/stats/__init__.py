@@ -1,4 +1,4 @@
-"""Arrays in, numbers out. `docs/statistics.md` describes the methods.
+"""Arrays in, numbers out. `docs/reference/statistics.md` describes the methods.
 
 Functions take parallel columns with one entry a judgment: lists, NumPy arrays or pandas Series.
 A module is imported when one of its names is first used, since SciPy takes long to load.

@@ -23,7 +23,7 @@ from evalhub.stats.ranking import (
 )
 
 Bounds = tuple[float | None, float | None]
-# Set by simulation: see docs/planning.md.
+# Set by simulation: see docs/reference/study-size.md.
 _DF_FOR_EACH_RATER = 3
 
 

@@ -1,7 +1,6 @@
 """People's answers as the key of a test, and as a baseline on one. The people are simulated."""
 
 import json
-import re
 
 import pytest
 
@@ -10,9 +9,7 @@ from evalhub.report.model import Report
 from evalhub.report.render import render, render_text
 from tests.studio.world import signed_in
 from tests.support.campaigns import raters
-from tests.support.needs import ROOT
-
-GUIDE = (ROOT / "docs" / "right-answers.md").read_text(encoding="utf-8")
+from tests.support.manual import campaign_file
 
 
 def export_gold(campaign, path):
@@ -47,7 +44,7 @@ def test_people_take_the_guides_test_for_a_baseline(launch, evalhub, tmp_path):
     qas = [{"id": f"q{n}", "question": f"{n}?", "answers": [{"text": f"k{n}"}]} for n in range(4)]
     key = tmp_path / "dev.json"
     key.write_text(json.dumps({"data": [{"paragraphs": [{"context": "A passage.", "qas": qas}]}]}))
-    (tmp_path / "people.yaml").write_text(re.findall(r"```yaml\n(.*?)```", GUIDE, re.S)[0])
+    (tmp_path / "people.yaml").write_text(campaign_file("scoring", "Human baseline"))
     campaign = launch(tmp_path / "people.yaml")
 
     def answer(task):

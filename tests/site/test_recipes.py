@@ -1,4 +1,4 @@
-"""The campaign files of docs/recipes.md, as they stand there."""
+"""The campaign files of the guides, as they stand there."""
 
 import json
 import random
@@ -11,18 +11,15 @@ import pytest
 from annotations.analysis.reports import current_report
 from annotations.campaigns.models import Campaign
 from tests.support.campaigns import counted, rater_for, raters
-from tests.support.needs import ROOT
+from tests.support.manual import campaign_file, page
 from tests.support.site import outputs, score
 
-RECIPES = dict(
-    re.findall(r"## (.+)\n\n```yaml\n([^`]+)```", (ROOT / "docs" / "recipes.md").read_text("utf-8"))
-)
 SYSTEMS = outputs("ABC", 12)
 
 
 @pytest.fixture
 def recipe(tmp_path):
-    def write(title, **files):
+    def write(guide, title, **files):
         lines = {
             "source.txt": [f"Source {n}" for n in range(1, 13)],
             **{f"{name.lower()}.txt": texts for name, texts in SYSTEMS.items()},
@@ -31,7 +28,7 @@ def recipe(tmp_path):
         for name, rows in lines.items():
             rows = [row if isinstance(row, str) else json.dumps(row) for row in rows]
             (tmp_path / name).write_text("\n".join(rows) + "\n")
-        (tmp_path / "campaign.yaml").write_text(RECIPES[title])
+        (tmp_path / "campaign.yaml").write_text(campaign_file(guide, title))
         return tmp_path / "campaign.yaml"
 
     return write
@@ -45,7 +42,7 @@ def test_models_files_in_any_order_become_pairs_of_answers_to_one_prompt(launch,
             {"id": n, "prompt": f"prompt {n}", "response": f"{name} answers prompt {n}"}
             for n in ids
         ]
-    campaign = launch(recipe("Compare models that each have a JSON Lines file", **files))
+    campaign = launch(recipe("llms", "chat-models", **files))
 
     def tie(task):
         return {one["key"]: {task["questions"][0]["name"]: 1} for one in task["outputs"]}
@@ -62,7 +59,7 @@ def test_mt_benchs_folder_becomes_pairs_of_conversations(launch, recipe, tmp_pat
     for name in "abc":
         answer = {"question_id": 1, "model_id": name, "choices": [{"turns": [name, name]}]}
         files[f"model_answer/{name}.jsonl"] = [answer]
-    campaign = launch(recipe("Compare MT-Bench conversations", **files))
+    campaign = launch(recipe("llms", "mt-bench", **files))
     tasks = raters(campaign, 1)[0].answer(lambda task: {key: {"preference": 2} for key in "ab"})
     assert [len(one["turns"]) for task in tasks for one in task["outputs"]] == [2] * 6
     assert {row["verdict"] for row in counted(campaign)} == {"both_bad"}
@@ -80,7 +77,7 @@ def test_agents_are_judged_with_their_rules_and_calls(launch, recipe):
         return [[{"task_id": 0, "trial": 0, "reward": 0, "info": {}, "traj": messages}]]
 
     files = {"small-airline.json": run("cancel"), "large-airline.json": run("refund")}
-    campaign = launch(recipe("Find where agents go wrong", **files))
+    campaign = launch(recipe("llms", "airline-agents", **files))
     answer = {"a": {"done": False, "wrong_step": 1, "error_kind": "broke_rule"}}
     assert "Never cancel." in json.dumps(raters(campaign, 1)[0].answer(lambda task: answer))
     wrong = [row for row in counted(campaign) if row["criterion"] == "wrong_step"]
@@ -98,7 +95,7 @@ def test_logged_dialogues_give_the_ssa_of_their_majority_labels(launch, recipe):
         return {"id": number, "messages": messages}
 
     files = {f"{bot.lower()}.jsonl": [dialogue(bot, n) for n in range(4)] for bot in "ABC"}
-    campaign = launch(recipe("Judge logged dialogues", **files))
+    campaign = launch(recipe("llms", "support-bots", **files))
     rng, sensible, specific = random.Random(1), Counter(), Counter()
 
     def label(task):
@@ -125,14 +122,14 @@ def test_logged_dialogues_give_the_ssa_of_their_majority_labels(launch, recipe):
 
 
 def test_documents_are_shown_whole_and_recorded_as_clusters(launch, recipe):
-    campaign = launch(recipe("Judge documents", **{"documents.txt": "xxxxxxyyyyyy"}))
+    campaign = launch(recipe("translations", "news-documents", **{"documents.txt": "xxxxxxyyyyyy"}))
     tasks = raters(campaign, 1)[0].answer(score(50))
     assert {len(task["context"]) for task in tasks} == {5}
     assert Counter(row["document"] for row in counted(campaign)) == {"x": 12, "y": 12}
 
 
 def test_a_sample_keeps_each_domains_share(db, evalhub, recipe):
-    file = recipe("Judge a sample", **{"domain.txt": ["news"] * 8 + ["talk"] * 4})
+    file = recipe("planning", "news-sample", **{"domain.txt": ["news"] * 8 + ["talk"] * 4})
     assert "36 tasks" in evalhub("create", file, "--dry-run").out
     assert not Campaign.objects.exists()
     items = Campaign.objects.get(slug=evalhub("create", file, "--json").json["campaign"]).items
@@ -145,7 +142,7 @@ def test_annotators_get_only_their_language_pair(db, evalhub, recipe):
         for name in "ab"
         for pair in ("en-de", "en-zh")
     }
-    made = evalhub("create", recipe("Run several language pairs", **files), "--json").json
+    made = evalhub("create", recipe("reference/campaign-file", "news", **files), "--json").json
     names = {one["campaign"]: [a["name"] for a in one["annotators"]] for one in made["campaigns"]}
     assert names == {"news-en-de": ["german-1"], "news-en-zh": ["chinese-1"]}
     tasks = rater_for(Campaign.objects.get(slug="news-en-zh").annotators.get()).answer(score(1))
@@ -159,7 +156,7 @@ def test_a_wmt_style_task_has_ten_systems_and_two_pairs(db, evalhub, recipe, tmp
         rows = [{"doc_id": n, "hypothesis": f"{system} {n}\n\n{system} more"} for n in names]
         files[f"submissions/system{system}.jsonl"] = rows
     (tmp_path / "submissions").mkdir()
-    made = evalhub("create", recipe("Run a WMT-style task", **files), "--json").json
+    made = evalhub("create", recipe("translations", "general-mt", **files), "--json").json
     assert sorted(made["series_links"]) == ["both-1", "both-2"]
     czech = Campaign.objects.get(slug="general-mt-en-cs_cz")
     for annotator in czech.annotators.all():
@@ -177,7 +174,7 @@ def test_a_new_system_joins_last_months_judgments(launch, evalhub, recipe):
     january = launch(outputs("AB", 12), name="news-january")
     for person in raters(january, 3):
         person.answer(score(70))
-    file = recipe("Add a system next month")
+    file = recipe("changes", "news-february")
     assert len(counted(launch(file))) == 12 * 2 * 3
     file.write_text(file.read_text() + "raters_per_item: 4\n")
     for flags in (["--dry-run"], []):
@@ -188,8 +185,7 @@ def test_a_new_system_joins_last_months_judgments(launch, evalhub, recipe):
 def test_logged_outcomes_give_rates_and_a_users_conversations_count_together(
     evalhub, tmp_path, monkeypatch
 ):
-    page = (ROOT / "docs" / "recipes.md").read_text("utf-8")
-    command = re.search(r"evalhub (analyze chats.csv .*)", page)[1].split()
+    command = re.search(r"evalhub (analyze chats.csv .*)", page("analyze"))[1].split()
     rows = [
         f"c{bot}{n},{bot},{'yes' if n // 5 < handed else 'no'},{bot}{n // 5}"
         for bot, handed in (("old", 12), ("new", 6))

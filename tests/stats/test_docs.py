@@ -1,12 +1,9 @@
-import re
-
 from evalhub import stats
-from tests.support.needs import ROOT
+from tests.support.manual import blocks
 
 
 def test_the_example_runs():
-    page = (ROOT / "docs" / "statistics.md").read_text(encoding="utf-8")
-    (example,) = re.findall(r"```python\n(.*?)```", page, flags=re.DOTALL)
+    (example,) = blocks("reference/statistics", "python")
     names = {}
     exec(example, names)
     assert names["ranking"].systems[0].name == "new"

@@ -1,4 +1,4 @@
-"""The researcher's REST API, beyond the session that docs/api.md shows."""
+"""The researcher's REST API, beyond the session that docs/python.md shows."""
 
 import json
 

@@ -1,22 +1,40 @@
-"""docs/api.md and docs/first-study.md say what the site does."""
+"""The manual's Python, routes and first study say what the site does."""
 
 import html
 import json
 import re
+from functools import partial
 
-from tests.support.needs import ROOT
+import httpx
+import pytest
 
-API = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+from tests.studio.world import run_jobs
+from tests.support.manual import blocks, page
 
 
-def test_the_api_pages_code_runs_a_study(site, tmp_path, monkeypatch):
+@pytest.fixture
+def site_in_this_process(db, client, monkeypatch):
+    def respond(request):
+        headers, path = dict(request.headers), request.url.raw_path.decode()
+        kind = headers.get("content-type", "")
+        response = client.generic(request.method, path, request.read(), kind, headers=headers)
+        content = response.getvalue()
+        run_jobs()
+        return httpx.Response(response.status_code, headers=dict(response.headers), content=content)
+
+    transport = httpx.MockTransport(respond)
+    monkeypatch.setattr(httpx, "Client", partial(httpx.Client, transport=transport))
+    return "http://testserver"
+
+
+def test_the_python_guide_runs_a_study(site_in_this_process, evalhub, tmp_path, monkeypatch):
     rows = [f"{n},source {n},{name},{name.lower()} {n}\n" for name in "AB" for n in range(4)]
     (tmp_path / "outputs.csv").write_text("item,source,system,output\n" + "".join(rows))
     (tmp_path / "c.csv").write_text("item,output\n" + "".join(f"{n},c {n}\n" for n in range(4)))
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("EVALHUB_URL", site.url)
-    monkeypatch.setenv("EVALHUB_TOKEN", site.output("account", "script", "--token").strip())
-    create, fetch, judge = re.findall(r"```python\n(.*?)```", API, re.DOTALL)
+    monkeypatch.setenv("EVALHUB_URL", site_in_this_process)
+    monkeypatch.setenv("EVALHUB_TOKEN", evalhub("account", "script", "--token").out.strip())
+    create, fetch, judge = blocks("python", "python")
     names = {}
     exec(create + judge, names)
     for link in names["links"].values():
@@ -32,15 +50,15 @@ def test_the_api_pages_code_runs_a_study(site, tmp_path, monkeypatch):
 
 def test_every_route_in_the_api_pages_tables_exists(client):
     paths = json.loads(client.get("/api/schema/").content)["paths"]
-    listed = re.findall(r"`(GET|POST|PUT|DELETE) (/(?!api)[^`]+)`", API)
-    assert len(listed) > 30
+    listed = re.findall(r"`(GET|POST|PUT|PATCH|DELETE) (/(?!api)[^`]+)`", page("reference/api"))
+    assert len(listed) > 80
     for method, path in listed:
         found = paths.get(f"/api/v1{path}") or paths[f"/api/v1/campaigns/{{slug}}{path}"]
         assert method.lower() in found, path
 
 
 def test_every_label_in_the_first_study_is_on_a_page(world, owner):
-    guide = (ROOT / "docs" / "first-study.md").read_text(encoding="utf-8")
+    guide = page("first-study")
     addresses = [address for name, address in world.addresses().items() if "studio:" in name]
     pages = "".join(owner.get(address).getvalue().decode(errors="replace") for address in addresses)
     pages += owner.post(f"/campaigns/{world.campaign.slug}/", {"state": "paused"}, follow=True).text

@@ -151,7 +151,7 @@ def test_a_failing_bot_loses_no_turn(begin, tmp_path):
 
 
 def test_the_new_protocol_in_the_docs(begin, commands, tmp_path):
-    manual = (ROOT / "docs/protocols.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/questions.md").read_text(encoding="utf-8")
     files = dict(re.findall(r"```yaml\n# (\S+\.yaml)\n(.*?)```", manual, re.DOTALL))
     assert len(files["faithfulness.yaml"].splitlines()) < 30
     for name, text in files.items():
