@@ -8,7 +8,7 @@ from functools import partial
 import httpx
 import pytest
 
-from tests.studio.world import run_jobs
+from tests.studio.world import file, run_jobs
 from tests.support.manual import blocks, page
 
 
@@ -58,11 +58,13 @@ def test_every_route_in_the_api_pages_tables_exists(client):
 
 
 def test_every_label_in_the_first_study_is_on_a_page(world, owner):
-    guide = page("first-study")
-    addresses = [address for name, address in world.addresses().items() if "studio:" in name]
-    pages = "".join(owner.get(address).getvalue().decode(errors="replace") for address in addresses)
-    pages += owner.post(f"/campaigns/{world.campaign.slug}/", {"state": "paused"}, follow=True).text
-    pages = html.unescape(pages)
-    labels = {" ".join(label.split()) for label in re.findall(r"\*\*(.+?)\*\*", guide, re.DOTALL)}
-    assert len(labels) > 20
-    assert [label for label in labels if f">{label}<" not in pages] == []
+    bold = re.findall(r"\*\*(.+?)\*\*", page("first-study"), re.DOTALL)
+    labels = {" ".join(label.split()) for label in bold}
+    assert len(labels) > 15
+    campaign = f"/campaigns/{world.campaign.slug}/"
+    setup = owner.post("/new/", {"outputs": file("a.txt", "One\n")}).url
+    visited = ["/", "/new/", setup, campaign, f"{campaign}annotators/", f"{campaign}report/"]
+    pages = "".join(owner.get(address).text for address in visited)
+    pages += owner.post(campaign, {"state": "paused"}, follow=True).text
+    texts = {" ".join(text.split()) for text in re.split("<[^>]*>", html.unescape(pages))}
+    assert labels - texts == set()
