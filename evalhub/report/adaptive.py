@@ -5,6 +5,7 @@ A campaign's job and its report both come here, so the dashboard and the paper c
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import cast
 
 import pandas as pd
@@ -35,6 +36,7 @@ from evalhub.report.results import Results
 from evalhub.report.schema import study as study_schema
 from evalhub.report.schema.criterion import CriterionResult
 from evalhub.report.set_aside import for_ranking
+from evalhub.report.style import add_style_control
 from evalhub.stats.ranking import Ranking
 
 __all__ = ["NextStep", "add_adaptive_inference", "next_step"]
@@ -225,6 +227,8 @@ def _replace_ranking(result: CriterionResult, inference: _Inference) -> None:
     if result["comparisons"]:
         agrees = each_rater_agrees(inference.observations, criterion, result["systems"])
         result["each_rater_agrees"] = agrees
+    over_looks = partial(stats.always_valid, raters=inference.raters)
+    add_style_control(result, inference.observations, criterion, inference.rows, over_looks)
 
 
 def _warnings(inference: _Inference) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A second ranking of comparisons, with the texts' length and formatting held equal."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from evalhub.report.pairs import system_pairs
 from evalhub.report.schema.assisted import StyleControlled
 from evalhub.report.schema.criterion import CriterionResult
 from evalhub.report.schema.figures import Figure
+from evalhub.stats.ranking import Ranking
+from evalhub.stats.sequential import always_valid_margin
 from evalhub.stats.style import style_controlled
 
 FEATURES = ("length", "headers", "lists", "bold")
@@ -36,22 +39,27 @@ def style_counts(text: str) -> list[int]:
 
 
 def add_style_control(
-    result: CriterionResult, observations: Observations, criterion: Criterion
+    result: CriterionResult,
+    observations: Observations,
+    criterion: Criterion,
+    rows: pd.DataFrame,
+    over_looks: Callable[[Ranking], Ranking] | None = None,
 ) -> None:
+    """`over_looks` gives an adaptive study's tests, which allow for its many looks at the data."""
     if criterion.level != "rank" or len(result["systems"]) < 2:
         return
-    rows, texts = observations.counted(criterion), observations.texts["text"]
+    texts = observations.texts["text"]
     rows = rows[rows["system"].isin([system["name"] for system in result["systems"]])]
     # An empty text among others is an output. Many of them are texts that the file left out.
     if (texts.reindex(_keys(rows, "system"), fill_value="") != "").mean() < 0.9:
         return
     pairs = system_pairs(rows)
+    if over_looks:
+        # The ties of shared texts show even for pairs that are no longer served.
+        pairs = pairs[np.not_equal(*_texts_of(pairs, texts))]
     if len(pairs) < FEWEST_PAIRS:
         return
-    shown = pd.concat(
-        [texts.reindex(_keys(pairs, side), fill_value="") for side in ("first", "second")]
-    )
-    codes, distinct = pd.factorize(shown)
+    codes, distinct = pd.factorize(np.concatenate(_texts_of(pairs, texts)))
     firsts, seconds = np.split(np.array(list(map(style_counts, distinct)), dtype=float)[codes], 2)
     if (firsts == seconds).all():
         return
@@ -60,15 +68,16 @@ def add_style_control(
         items=default.clusters_of(pairs),
         raters=pairs["rater_code"] * (not observations.raters_are_votes),
     )
-    systems = default.system_rows(found.ranking, rows)
+    ranking = over_looks(found.ranking) if over_looks else found.ranking
+    systems = default.system_rows(ranking, rows)
     # It is fitted to people's votes, so a change that a judge's help made is none of style's.
     plain = result["control_variate"]["people_alone"] if "control_variate" in result else result
     winners = {result["systems"][0]["name"], plain["systems"][0]["name"]}
     controlled: StyleControlled = {
         "systems": systems,
-        "comparisons": default.comparison_rows(found.ranking, observations, criterion),
+        "comparisons": default.comparison_rows(ranking, observations, criterion),
         "features": {
-            name: _figure(value, error)
+            name: _figure(value, error, len(pairs), is_sequential=bool(over_looks))
             for name, value, error in zip(
                 FEATURES, found.coefficients, found.standard_errors, strict=True
             )
@@ -79,10 +88,17 @@ def add_style_control(
     result["style_controlled"] = controlled
 
 
+def _texts_of(pairs: pd.DataFrame, texts: pd.Series) -> list[np.ndarray]:
+    sides = (_keys(pairs, side) for side in ("first", "second"))
+    return [texts.reindex(keys, fill_value="").to_numpy(object) for keys in sides]
+
+
 def _keys(rows: pd.DataFrame, system: str) -> pd.MultiIndex:
     return pd.MultiIndex.from_arrays([rows["item"], rows[system]])
 
 
-def _figure(value: float, error: float) -> Figure:
+def _figure(value: float, error: float, pairs: int, *, is_sequential: bool) -> Figure:
     margin = special.ndtri(0.975) * error
+    if is_sequential:
+        margin = always_valid_margin(error, pairs - 1, scale=1)
     return {"value": value, "low": value - margin, "high": value + margin}

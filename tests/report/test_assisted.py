@@ -13,6 +13,7 @@ from evalhub import analyze
 from evalhub.cli import main
 from evalhub.core.study import MetricScores
 from evalhub.errors import InputError
+from evalhub.formats.judgments import read_judgments
 from evalhub.report.build import build_report
 from evalhub.report.gate import compare
 from evalhub.report.model import Report
@@ -182,15 +183,19 @@ def test_a_question_that_is_asked_of_only_some_outputs_is_left_to_people():
     assert max(one["score"] for one in report.criteria["score"]["systems"]) < 50
 
 
-def test_style_control_finds_the_better_system_behind_the_longer_one():
+def terse_against_wordy(merit):
     rng, count = np.random.default_rng(0), 900
     words = {"terse": rng.integers(5, 60, count), "wordy": rng.integers(25, 200, count)}
-    lead = 0.7 + 4 * (words["terse"] - words["wordy"]) / (words["terse"] + words["wordy"] + 1)
-    table = pd.DataFrame({"item": range(count), "model_a": "terse", "model_b": "wordy"}).assign(
+    lead = merit + 4 * (words["terse"] - words["wordy"]) / (words["terse"] + words["wordy"] + 1)
+    return pd.DataFrame({"item": range(count), "model_a": "terse", "model_b": "wordy"}).assign(
         response_a=[f"t{i} " * n for i, n in enumerate(words["terse"])],
         response_b=[f"w{i} " * n for i, n in enumerate(words["wordy"])],
         winner=np.where(lead + rng.logistic(size=count) > 0, "model_a", "model_b"),
     )
+
+
+def test_style_control_finds_the_better_system_behind_the_longer_one():
+    table = terse_against_wordy(0.7)
     report = analyze(table)
     (result,) = report.criteria.values()
     (pair,) = result["style_controlled"]["comparisons"]
@@ -199,6 +204,28 @@ def test_style_control_finds_the_better_system_behind_the_longer_one():
     assert "the winner changes: terse is significantly ahead of wordy" in report["answer"]
     (plain,) = analyze(table.drop(columns=["response_a", "response_b"])).criteria.values()
     assert "style_controlled" not in plain
+
+
+@pytest.mark.parametrize(
+    ("merit", "headline"),
+    [(0.2, "terse comes first instead of wordy, though not significantly"), (-1, "")],
+)
+def test_the_headline_claims_no_more_of_style_than_was_shown(merit, headline):
+    answer = analyze(terse_against_wordy(merit))["answer"]
+    assert answer.partition("held equal ")[2].removesuffix(".") == headline
+
+
+def test_an_adaptive_study_controls_style_with_intervals_that_allow_for_its_looks():
+    votes = terse_against_wordy(1.2).assign(rater=lambda table: table["item"] % 30)
+    (even,) = read_judgments(votes).values()
+    found = []
+    for goal in ("", "best"):
+        report = build_report(replace(even, design=replace(even.design, goal=goal)))
+        (result,) = report.criteria.values()
+        found += result["style_controlled"]["comparisons"]
+    assert found[1]["difference"] == pytest.approx(found[0]["difference"])
+    assert found[1]["low"] < found[0]["low"] - 0.05
+    assert "the winner changes: terse" in report["answer"]
 
 
 def test_style_is_counted_outside_code_and_in_any_script():

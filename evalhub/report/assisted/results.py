@@ -19,12 +19,13 @@ from evalhub.report.style import add_style_control
 def add_assisted_figures(report: Results, observations: Observations, progress: Progress) -> None:
     for criterion in observations.design.criteria:
         add_judge_agreement(report.criteria[criterion.name], observations, criterion)
-    # An adaptive study has an inference of its own, which second rankings would not allow for.
+    # An adaptive study has an inference of its own, which its second rankings must follow.
     if observations.design.goal:
         return
     _add_judge(report, observations, progress)
     for criterion in observations.design.criteria:
-        add_style_control(report.criteria[criterion.name], observations, criterion)
+        rows = observations.counted(criterion)
+        add_style_control(report.criteria[criterion.name], observations, criterion, rows)
 
 
 def _add_judge(report: Results, observations: Observations, progress: Progress) -> None:
