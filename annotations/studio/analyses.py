@@ -48,6 +48,8 @@ class Preview(TypedDict):
     unread_answers: list[str]
     criteria: list[ShownCriterion]
     judgments: list[list[str]]
+    metrics: list[str]
+    """A judge of several criteria is named once."""
     is_ranked: bool
     counts: dict[str, int]
 
@@ -58,7 +60,7 @@ def can_preview(upload: Upload) -> bool:
 
 
 def size_of(upload: Upload) -> int:
-    return sum(path.stat().st_size for path in _paths(upload))
+    return sum(path.stat().st_size for path in _paths(upload) + _paths(upload, "scores"))
 
 
 def preview_upload(upload: Upload, options: dict[str, Any]) -> Preview:
@@ -100,8 +102,8 @@ def groups_of(upload: Upload) -> list[str]:
     return list(report_of(upload).get("groups") or ())
 
 
-def _paths(upload: Upload) -> list[Path]:
-    return [upload.files / name for name in upload.notes["names"]]
+def _paths(upload: Upload, kind: str = "names") -> list[Path]:
+    return [upload.files / name for name in upload.notes.get(kind, ())]
 
 
 def _read(upload: Upload, options: dict[str, Any], progress: Progress) -> "Reading":
@@ -109,7 +111,8 @@ def _read(upload: Upload, options: dict[str, Any], progress: Progress) -> "Readi
 
     given = {name: options[name] for name in options.keys() - {"gold", "from_form"}}
     with upload.reading():
-        reading = interpret(_paths(upload), progress=progress, **given)
+        scores = _paths(upload, "scores")
+        reading = interpret(_paths(upload), scores=scores, progress=progress, **given)
     if options.get("from_form"):
         # The form may still hold the fields of a criterion that its columns no longer give.
         reading.forget_unknown_names()
@@ -146,12 +149,23 @@ def _preview(reading: "Reading") -> Preview:
         judgments=[
             [as_text(cell)[:200] for cell in row] for own in first for row in own.to_numpy()
         ],
+        metrics=list(dict.fromkeys(name for study in studies for name in _metric_names(study))),
         is_ranked=all(one.level == "rank" for study in studies for one in study.design.criteria),
         counts={
             name: len({cell for one in studies for cell in one.observations[name].unique() if cell})
             for name in columns[:4]
         },
     )
+
+
+def _metric_names(study: "Study") -> Iterator[str]:
+    for metric in study.metrics:
+        name, _colon, criterion = metric.name.rpartition(":")
+        yield (
+            name
+            if name and criterion in (one.name for one in study.design.criteria)
+            else metric.name
+        )
 
 
 def report_of(upload: Upload) -> dict[str, Any]:

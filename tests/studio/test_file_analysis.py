@@ -6,6 +6,7 @@ import lxml.html
 import pytest
 from playwright.sync_api import expect
 
+from tests.report.test_assisted import scored
 from tests.studio.world import file, filled_in, run_jobs, with_token
 from tests.support.needs import ROOT
 
@@ -138,3 +139,18 @@ def test_a_script_is_asked_too_and_sends_the_mapping_back(world):
     assert json.loads(offered).items() <= shown.json()["mapping"].items()
     address = "/api/v1/analyses/" + job(mapping=offered)["result"]["analysis"]
     assert len(script.get(address).json()["raters"]) == 3
+
+
+def test_a_judges_scores_of_unjudged_items_narrow_an_uploaded_ranking(owner):
+    rows = scored(60).assign(rater="r")
+    people = rows.query("item % 3 == 0").drop(columns="gpt")
+    tables = {"judgments": people, "scores": rows[["item", "system", "gpt"]]}
+    files = {name: file(f"{name}.csv", one.to_csv(index=False)) for name, one in tables.items()}
+    url = owner.post("/analyses/", files).url
+    run_jobs()
+    assert "The ranking rests on people alone" in words(owner, url)
+    owner.post(url, filled_in(owner.get(url), "method") | {"control_variate": "gpt"})
+    run_jobs()
+    variate = report(owner, url)["criteria"]["score"]["control_variate"]
+    assert (variate["items"], variate["variance_ratio"] < 0.6) == (60, True)
+    assert filled_in(owner.get(url), "method")["control_variate"] == ["gpt"]

@@ -1,6 +1,6 @@
 """Analysing judgments that were collected elsewhere."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
@@ -27,19 +27,40 @@ class JudgmentFilesForm(forms.Form):
             "is not certain, you are asked."
         ),
     )
+    scores = SeveralFiles(
+        label=_("Scores of a model judge or a metric"),
+        required=False,
+        help_text=_(
+            "Optional. A table with the columns item and system, and one for each judge. Where it "
+            "also covers items that people did not judge, it can narrow the ranking."
+        ),
+    )
 
     def store(self, upload: Upload) -> None:
-        upload.note(names=list(map(upload.add, self.cleaned_data["judgments"])))
+        stored = {name: list(map(upload.add, files)) for name, files in self.cleaned_data.items()}
+        upload.note(names=stored["judgments"], scores=stored["scores"])
 
 
 class AnalysisForm(forms.Form):
     method = forms.ChoiceField(label=_("Method"), choices=METHODS)
     gold = forms.ChoiceField(label=_("Gold answers"), choices=GOLD_METHODS)
+    control_variate = forms.ChoiceField(
+        label=_("Combine people with"),
+        required=False,
+        help_text=_("The judged items must be a random sample of those that it scored."),
+    )
 
     def __init__(self, upload: Upload, data: Any = None, files: Any = None) -> None:
         super().__init__(data, initial=upload.notes.get("chosen"))
         preview = upload.notes.get("preview")
         self.columns = MappingForm(preview, data, files) if preview else None
+        # One that was chosen stays on offer while a mistake in the columns hides every metric.
+        names = [*(preview or {}).get("metrics", ()), self.initial.get("control_variate")]
+        if choices := [(name, name) for name in dict.fromkeys(names) if name]:
+            field = cast(forms.ChoiceField, self.fields["control_variate"])
+            field.choices = [("", _("Nothing: people alone")), *choices]
+        else:
+            del self.fields["control_variate"]
 
     def is_valid(self) -> bool:
         return super().is_valid() and (self.columns is None or self.columns.is_valid())

@@ -46,6 +46,8 @@ class Analysis(ResearcherPage):
             shown["notes"] = analyses.notes_of(report)
             criteria = preview["criteria"] if preview else ()
             shown["undirected"] = [one["name"] for one in criteria if not one["better"]]
+            is_combined = upload.notes.get("chosen", {}).get("control_variate")
+            shown["unused_scores"] = upload.notes.get("scores") and not is_combined
         elif job and job.state == Job.State.FAILED:
             is_in_the_form = preview and (preview["doubts"] or preview["error"])
             shown["error"] = "" if is_in_the_form else job.error
