@@ -17,7 +17,6 @@ from annotations.outputs.reading import Reading
 from annotations.quality.adjudication import decidable_criteria
 from evalhub.core.criteria import Criterion
 from evalhub.core.items import Screen
-from evalhub.metrics.variants import shown_name
 from evalhub.protocols.shown import short_number
 
 
@@ -98,7 +97,7 @@ class Cards:
         names = [", ".join(o.systems) or x for o, x in zip(outputs, ascii_uppercase, strict=False)]
         named = list(zip(outputs, names, strict=True))
         shared = [tag for tag in first.tags.items() if all(tag in o.tags.items() for o in outputs)]
-        columns = []
+        columns, label = [], self.reading.contents.metric_label
         for place, (output, screen) in enumerate(zip(outputs, material.screens, strict=True)):
             rivals = [one for one in named if one[0] is not output]
             to_decide = self.to_decide if output.stored else {}
@@ -109,7 +108,7 @@ class Cards:
                     ascii_uppercase[place],
                     output.id in matches,
                     [self._row(line, output, screen) for line in lines],
-                    [(shown_name(n), short_number(v)) for n, v in output.metrics.items()],
+                    [(label(n), short_number(v)) for n, v in output.metrics.items()],
                     [tag for tag in output.tags.items() if tag not in shared],
                     material.own[place] if material.own else None,
                     draft_of(output.notes, self.reading.reader.writer, self._refused(output)),

@@ -10,11 +10,12 @@ import sqlite3
 import unicodedata
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from evalhub.core.criteria import Criterion
+from evalhub.metrics.variants import name_by_signature
 
 SCHEMA = """
 CREATE TABLE contents (json TEXT);
@@ -79,6 +80,11 @@ class Contents:
     categories: list[str]
     severities: list[str]
     outputs_a_card: float
+    signatures: dict[str, str] = field(default_factory=dict)
+    """By metric."""
+
+    def metric_label(self, name: str) -> str:
+        return name_by_signature(name, self.signatures.get(name, ""))
 
 
 class Index:

@@ -250,6 +250,7 @@ class _Writer:
             sorted(categories),
             distinct("severity", "errors"),
             self.outputs_a_card,
+            {metric.name: metric.signature for metric in self.study.metrics},
         )
 
 

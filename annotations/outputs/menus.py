@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from annotations.outputs.filters import BOUNDED, KEYS, bounded_names, sort_keys, split_bound
 from annotations.outputs.notes import categories_in_use
 from annotations.outputs.reading import Reading
-from evalhub.metrics.variants import shown_name
 from evalhub.protocols.wording import criterion_label
 
 MODES = ("group", "blind", "adjudicate")
@@ -138,7 +137,7 @@ class Menus:
 
     def _subject(self, on: str, name: str) -> str:
         if on in ("metric", "tag"):
-            return shown_name(name) if on == "metric" else name
+            return self.contents.metric_label(name) if on == "metric" else name
         pattern = _("%(name)s (mean)") if on == "mean" else _("%(name)s (any rater)")
         return pattern % {"name": self.criteria[name]}
 

@@ -4,6 +4,8 @@ from annotations.analysis.reports import current_report
 from annotations.jobs.models import Job
 from annotations.jobs.runner import run_job
 from tests.analysis.test_scoring import judge_all, texts
+from tests.outputs.tab import Tab
+from tests.studio.world import run_jobs
 
 
 def table(*rows):
@@ -46,6 +48,18 @@ def test_uploaded_scores_list_their_strays_and_can_be_removed(launch, owner):
     assert "Rows that match no item and system: 1" in upload("1,A,0.5", "1,Z,0.5")
     assert b"comet,1,Z" in owner.get(page + "unmatched.csv").getvalue()
     assert "No metrics yet" in owner.post(page, {"remove": "comet"}, follow=True).text
+
+
+def test_the_outputs_tab_calls_only_our_own_scores_a_linear_variant(launch, owner):
+    campaign = launch(**texts(30), metrics=["ruber_referenced"])
+    scores = SimpleUploadedFile("theirs.csv", b"item,system,adem\n1,A,0.5\n2,A,0.6")
+    owner.post(f"/campaigns/{campaign.slug}/metrics/", {"action": "upload", "file": scores})
+    run_jobs()
+    current_report(campaign)
+    shown = Tab(campaign).text()
+    assert shown.count("ruber_referenced") == shown.count("ruber_referenced (linear variant)") > 0
+    assert "adem" in shown
+    assert "adem (" not in shown
 
 
 def test_the_api_sets_metrics_and_reports_on_them(launch, owner):
