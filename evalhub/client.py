@@ -10,6 +10,7 @@ from urllib.parse import quote
 import httpx
 import pandas as pd
 
+from evalhub.outbound.usage import Amount
 from evalhub.report.gate import Gate, check_systems, compare
 from evalhub.report.model import Report
 
@@ -33,13 +34,6 @@ class Progress:
 
     done: int
     wanted: int
-
-
-@dataclass(frozen=True)
-class Amount:
-    calls: int
-    tokens: int
-    cost: float | None
 
 
 @dataclass(frozen=True)

@@ -58,13 +58,17 @@ class Judge:
         self._instructions = instructions or protocol.instructions
         self.refuses_temperature = False
 
-    def key_and_size(self, screen: Screen) -> tuple[str, int]:
-        """Under what to keep the reply, and the prompt's bytes.
+    def keys_and_size(self, screen: Screen) -> tuple[list[str], int]:
+        """Under what a reply may be stored, the first being for new ones; and the prompt's bytes.
 
-        The key leaves out that a reason is asked for: an answer without one is still paid for.
+        A key leaves out that a reason is asked for: an answer without one is still paid for.
         """
         request = self.request(screen, with_reason=False)
-        return digest(request), sum(len(one["content"].encode()) for one in request["messages"])
+        keys = [digest(request)]
+        if self.settings.temperature == 0:
+            # Stored replies have both spellings, by whether the temperature was given.
+            keys = [digest(request | {"temperature": zero}) for zero in (0, 0.0)]
+        return keys, sum(len(one["content"].encode()) for one in request["messages"])
 
     def request(self, screen: Screen, *, with_reason: bool = True) -> dict[str, Any]:
         # The same request whatever language the researcher reads.

@@ -6,6 +6,7 @@ import pandas as pd
 
 from evalhub.core.phrases import phrase
 from evalhub.core.study import OVERLOOKED, SET_ASIDE
+from evalhub.report.numbers import count
 from evalhub.report.observations import LABEL_LEVELS, Observations, bounds_of
 from evalhub.report.results import Results
 
@@ -47,11 +48,11 @@ def add_set_aside(report: Results, observations: Observations) -> None:
             }
 
 
-def _warning(system: str, count: int) -> str:
+def _warning(system: str, tasks: int) -> str:
     return phrase(
         "People have yet to catch up with the new texts on screens that show %(system)s. Its older "
         "texts alone would misrepresent it, so judgments of those count only in step with the new "
         "ones. Set aside for now: %(count)s.",
         system=system,
-        count=f"{count:,}",
+        count=count(tasks),
     )

@@ -8,7 +8,10 @@ import pytest
 from annotations.accounts.services import first_owner
 from annotations.analysis.exports import export_table
 from annotations.analysis.judges.models import KeptJudge
+from annotations.analysis.judges.running import judge_of
+from annotations.analysis.judges.screens import showings_of, units_of
 from annotations.analysis.judges.spending import spending_of
+from annotations.analysis.scoring.models import Measured
 from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.analysis.scoring.services import finish_scores, retry_scores
 from annotations.analysis.scoring.store import recall
@@ -21,6 +24,7 @@ from evalhub.core.progress import no_progress
 from evalhub.errors import InputError
 from evalhub.formats.campaign_reading import read_campaign_file
 from evalhub.metrics.scoring import digest
+from evalhub.outbound.judge_settings import judge_entries
 from tests.judges.models import harsh_model, prompt_of, quality, reply, shown, texts
 from tests.outputs.tab import Tab
 from tests.studio.world import researcher
@@ -166,3 +170,24 @@ def test_a_reply_that_the_first_release_stored_is_not_paid_again(launch, model):
     assert unreasoned != user
     old = {"base_url": server.url, "model": "m", "messages": [system, unreasoned], "temperature": 0}
     assert recall(campaign, [digest(old)])
+
+
+def test_a_temperature_of_0_is_paid_for_once_however_it_was_given_or_stored(launch, model):
+    replies = [completion("No idea")]
+    server = model(lambda got: replies.pop() if replies else harsh_model(got))
+    explicit = server.judge | {"temperature": 0, "parallel": 1}
+    first = launch(texts(2, A=60), judge=explicit)
+    finished(first)
+    # As the first release stored them for this campaign.
+    judge = judge_of(first, *judge_entries(first.spec))
+    for showing in showings_of(judge, [unit.pk for unit in units_of(first)]):
+        request = judge.request(showing.screen, with_reason=False)
+        assert Measured.objects.filter(key=showing.key).update(key=digest(request)) == 1
+        assert not recall(first, [showing.key])
+    change_settings(first, {"judge.max_calls": 9}, first_owner())
+    second = launch(texts(2, A=60), judge=server.judge)
+    assert [finished(one)[0].column.count for one in (second, first)] == [1, 1]
+    assert [next(spending_of(one)).reused for one in (second, first)] == [2, 0]
+    assert len(server.requests) == 2
+    retry_scores(second)
+    assert (finished(second)[0].column.count, len(server.requests)) == (2, 3)

@@ -36,7 +36,8 @@ def members():
     judge = {"url": "https://llm.test/v1", "model": "m", "key_env": "EVALHUB_KEY_JUDGE"}
     campaign["settings"]["judge"] = judge
     account = {"campaign_id": campaign["id"], "code_secret": "s", "key": KEY, "study_id": ""}
-    for table, row in [(CAMPAIGNS, campaign), (ACCOUNTS, account)]:
+    usage = {"campaign_id": campaign["id"], "calls": 41, "tokens": 9000}
+    for table, row in [(CAMPAIGNS, campaign), (ACCOUNTS, account), ("analysis_judgeusage", usage)]:
         found[f"tables/{table}.jsonl"] = f"{json.dumps([*row])}\n{json.dumps([*row.values()])}\n"
     return found
 
@@ -76,6 +77,11 @@ def test_a_backup_restores_with_its_key_whatever_the_new_servers_secret(
     first.output("backup", tmp_path / "new.zip")
     with zipfile.ZipFile(tmp_path / "new.zip") as archive:
         assert KEY.encode() not in archive.read(f"tables/{ACCOUNTS}.jsonl")
+        # The judge's spending so far goes on counting towards its cap.
+        run = only_row(
+            {name: archive.read(name) for name in archive.namelist()}, "analysis_judgerun"
+        )
+        assert (run["metric"], run["calls"], run["tokens"]) == ("judge", 41, 9000)
     second = site_in(tmp_path / "second", EVALHUB_SECRET_KEY="set by its operator")
     second.output("restore", tmp_path / "new.zip")
     assert stored_key(second) == KEY

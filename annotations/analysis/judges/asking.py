@@ -55,7 +55,8 @@ class Asker:
         judge.refuses_temperature = run.without_temperature == judge.settings.model
         self.wanted = {one.key: one for one in showings}
         self.replies: dict[str, str | None] = recall(campaign, self.wanted)
-        self._borrow()
+        self._copy_from([campaign.pk], is_reuse=False)
+        self._copy_from(lenders(campaign), is_reuse=True)
         self.problem = ""
         """Why it has stopped."""
         self._rejected: list[tuple[Showing, str]] = []
@@ -63,15 +64,17 @@ class Asker:
     def unasked(self) -> list[Showing]:
         return [one for key, one in self.wanted.items() if key not in self.replies]
 
-    def _borrow(self) -> None:
-        """Copied, so that they outlast the campaign that paid for them."""
-        kept = Measured.objects.filter(campaign__in=lenders(self.campaign))
-        for batch in batches((one.key for one in self.unasked()), 500):
-            rows = kept.filter(key__in=batch).order_by("-pk").values_list("key", "value")
-            if found := {key: value[0] for key, value in rows}:
+    def _copy_from(self, campaigns: list[int], *, is_reuse: bool) -> None:
+        """Replies under any of a prompt's keys. Copies outlast the campaign that paid for them."""
+        kept = Measured.objects.filter(campaign__in=campaigns)
+        for batch in batches(self.unasked(), 250):
+            own = {key: one.key for one in batch for key in one.keys}
+            rows = kept.filter(key__in=own).order_by("-pk").values_list("key", "value")
+            if found := {own[key]: value[0] for key, value in rows}:
                 with writing():
                     self._keep(found)
-                    self.run.update(reused=F("reused") + len(found))
+                    if is_reuse:
+                        self.run.update(reused=F("reused") + len(found))
 
     def ask(self, progress: Progress, seconds: float = math.inf) -> None:
         """Until time is up, it stops, or nothing is left."""

@@ -25,13 +25,16 @@ def _task_of(campaign: Campaign) -> str:
 
 
 def earlier_calibrations(campaign: Campaign) -> dict[str, dict[str, Any]]:
-    """By criterion, that with the most systems; of equals, the newest."""
+    """By criterion, that with the most systems; of equals, the newest.
+
+    Only its day says where it is from: readers of this report may know nothing of that campaign.
+    """
     earlier = [pk for pk in lenders(campaign) if pk < campaign.pk]
     lent, task = JudgeCalibration.objects.filter(campaign__in=earlier), _task_of(campaign)
     lent = lent.filter(campaign__simulated=campaign.simulated).order_by("pk")
     found = [
-        (criterion, line | {"source": title})
-        for title, lines in lent.values_list("campaign__title", "lines")
+        (criterion, line | {"earlier_campaign": created.date().isoformat()})
+        for created, lines in lent.values_list("campaign__created_at", "lines")
         for criterion, line in lines.get(task, {}).items()
     ]
     return dict(sorted(found, key=lambda entry: entry[1]["systems"]))

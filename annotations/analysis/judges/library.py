@@ -44,7 +44,8 @@ def _kept(entry: JudgeEntry, user: User | None, campaign: Campaign | None) -> Ke
     library = kept_judges(owner or User.objects.order_by("pk").first())
     name, version = entry.settings["name"], str(entry.settings.get("version", ""))
     for kept in library.filter(name=name):
-        if version in ("", str(kept.version)):
+        # An editor of one campaign must not change the judge of its owner's others.
+        if version == str(kept.version) or not (version or kept.is_proposed):
             return kept
     message = _(
         "You keep no judge called %(name)s. Give its url and model, or name one of yours: %(kept)s."
@@ -61,19 +62,26 @@ def kept_judges(owner: User | None) -> QuerySet[KeptJudge]:
 
 
 def keep_judges(before: CampaignFile | None, campaign: Campaign, user: User | None) -> None:
-    """Each named judge that has changed joins the library of whoever changed it."""
+    """Each named judge that has changed gets its version in a library."""
     old = {entry.key: entry for entry in judge_entries(before)} if before else {}
     for entry in judge_entries(campaign.spec):
         if was := old.get(entry.key):
             _move_run(campaign, was.metric, entry.metric)
         if was and was.settings == entry.settings:
             continue
-        kept = (
-            _version(entry, user or _first_owner(campaign)) if entry.settings.get("name") else None
-        )
+        kept, author = None, user or _first_owner(campaign)
+        if entry.settings.get("name"):
+            kept = _version(entry, _keeper(campaign, entry, author), author)
         JudgeRun.objects.update_or_create(
             campaign=campaign, metric=entry.metric, defaults={"kept": kept}
         )
+
+
+def _keeper(campaign: Campaign, entry: JudgeEntry, author: User) -> User:
+    """The owner's judge stays the owner's, whoever tunes it. Any other is its author's."""
+    owner = _first_owner(campaign)
+    runs = JudgeRun.objects.filter(campaign=campaign, kept__name=entry.settings["name"])
+    return owner if runs.filter(kept__owner=owner).exists() else author
 
 
 def _move_run(campaign: Campaign, old: str, new: str) -> None:
@@ -83,7 +91,7 @@ def _move_run(campaign: Campaign, old: str, new: str) -> None:
         JudgeRun.objects.filter(campaign=campaign, metric=old).update(metric=new)
 
 
-def _version(entry: JudgeEntry, owner: User) -> KeptJudge:
+def _version(entry: JudgeEntry, owner: User, author: User) -> KeptJudge:
     settings = JudgeSettings.model_validate(entry.settings)
     # Locked, so that two campaigns cannot both take the next number.
     User.objects.filter(pk=owner.pk).select_for_update(no_key=True).first()
@@ -91,8 +99,9 @@ def _version(entry: JudgeEntry, owner: User) -> KeptJudge:
     kept = versions.filter(digest=own).first() or KeptJudge(
         owner=owner, name=entry.settings["name"], version=versions.count() + 1, digest=own
     )
-    kept.settings = entry.settings
-    kept.save()
+    if author == owner or not kept.pk:
+        kept.settings, kept.is_proposed = entry.settings, author != owner
+        kept.save()
     return kept
 
 

@@ -14,6 +14,9 @@ class KeptJudge(models.Model):
     digest = models.CharField(max_length=32, help_text="Of the settings that decide its answers.")
     settings = JSONText()
     created_at = models.DateTimeField(default=timezone.now)
+    is_proposed = models.BooleanField(
+        db_default=False, help_text="A colleague made it, and its owner has yet to use it."
+    )
 
     class Meta:
         constraints = [

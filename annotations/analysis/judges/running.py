@@ -102,9 +102,10 @@ def _column(
         ),
     }
     temperature = None if judge.refuses_temperature else judge.settings.temperature
+    unusable = verdicts.invalid | verdicts.refused
     signature = [
         f"judge:{kept}" if kept else "",
-        f"model:{judge.settings.model}|temperature:{temperature}",
+        f"model:{judge.settings.model}|temperature:{0 if temperature == 0 else temperature}",
         f"examples:{len(judge.settings.examples)}" if judge.settings.examples else "",
         f"orders:both|version:evalhub-{__version__}",
     ]
@@ -120,6 +121,6 @@ def _column(
         data={
             "answers": verdicts.answers,
             "reasons": verdicts.reasons,
-            "unusable": sorted(verdicts.invalid | verdicts.refused),
+            "unusable": sorted(key for one in unusable for key in asker.wanted[one].keys),
         },
     )

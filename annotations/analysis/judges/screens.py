@@ -28,8 +28,12 @@ class Showing:
     unit: Unit
     screen: Screen
     place_of: dict[str, int]
-    key: str
+    keys: list[str]
     prompt_bytes: int
+
+    @property
+    def key(self) -> str:
+        return self.keys[0]
 
 
 @dataclass
@@ -55,7 +59,7 @@ def showings_of(judge: Judge, unit_ids: Sequence[int]) -> Iterator[Showing]:
         for unit in map(units.__getitem__, ids):
             for screen, place_of in orders(screen_of(unit, unit.outputs, outputs)):
                 if not (screen.media or any(output.media for output in screen.outputs)):
-                    yield Showing(unit, screen, place_of, *judge.key_and_size(screen))
+                    yield Showing(unit, screen, place_of, *judge.keys_and_size(screen))
 
 
 def verdicts_of(

@@ -10,18 +10,12 @@ from annotations.analysis.judges.running import judge_basis, judge_of
 from annotations.campaigns.models import Campaign
 from evalhub.core.items import Screen, ShownOutput
 from evalhub.outbound.judge_settings import JudgeEntry, JudgeSettings, judge_entries
+from evalhub.outbound.usage import Amount
 
 # Of UTF-8. It holds roughly for English and for Chinese.
 _BYTES_A_TOKEN = 4
 _TOKENS_A_REPLY = 80
 _BYTES_A_CHARACTER = {"zh": 3, "ja": 3, "ko": 3, "hi": 3, "th": 3}
-
-
-@dataclass(frozen=True)
-class Amount:
-    calls: int
-    tokens: int
-    cost: float | None
 
 
 @dataclass(frozen=True)
@@ -75,7 +69,7 @@ def forecast(campaign: Campaign, screens: int, characters: int) -> Iterator[str]
     for entry in judge_entries(campaign.spec):
         judge = judge_of(campaign, entry)
         keys = "ab"[: judge.protocol.outputs_per_screen]
-        wording = judge.key_and_size(Screen([ShownOutput(key, "") for key in keys]))[1]
+        wording = judge.keys_and_size(Screen([ShownOutput(key, "") for key in keys]))[1]
         calls = screens * len(keys)
         read = (calls * wording + len(keys) * characters * width) / _BYTES_A_TOKEN
         most = _amount(judge.settings, calls, read, calls * _TOKENS_A_REPLY)

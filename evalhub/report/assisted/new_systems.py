@@ -111,7 +111,7 @@ def _calibration(result: CriterionResult, people: Ranking, judge: JudgeView) -> 
             round(result["raters_per_screen"] or result["raters_per_output"]), 1
         ),
         "metric": judge.metric.name,
-        "source": "",
+        "earlier_campaign": "",
     }
     return cast(Calibration, asdict(line) | work)
 

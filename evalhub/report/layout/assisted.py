@@ -136,9 +136,11 @@ def _new_blocks(new: NewSystems, result: CriterionResult) -> Iterator[Block]:
 
 def _calibration_note(new: NewSystems) -> str:
     assert new["calibration"]
-    values = {"n": new["calibration"]["systems"], "source": new["calibration"]["source"]}
-    if values["source"]:
-        origin = _("The judge was calibrated on %(n)s systems that people judged in %(source)s.")
+    values = {"n": new["calibration"]["systems"], "day": new["calibration"]["earlier_campaign"]}
+    if values["day"]:
+        origin = _(
+            "The judge was calibrated on %(n)s systems that people judged in a campaign of %(day)s."
+        )
     else:
         origin = _("The judge was calibrated on the %(n)s systems that people judged here.")
     caveat = _(

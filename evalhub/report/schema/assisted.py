@@ -54,8 +54,8 @@ class Calibration(TypedDict):
     """Of a difference between two systems, if people judged one item."""
     raters_per_item: int
     metric: str
-    source: str
-    """The campaign that it comes from, if that is another."""
+    earlier_campaign: str
+    """The day on which the campaign that it comes from was created, if that is another."""
 
 
 class OpenQuestion(TypedDict):
