@@ -3,12 +3,11 @@
 
 import { attempt, request } from "../work/api.js";
 import { Clock } from "../work/clock.js";
-import { serverTime } from "../work/draft.js";
+import { CHECK_ELSEWHERE_MS, RENEW_MS, serverTime } from "../work/draft.js";
 import { keep, recall } from "../work/storage.js";
 
 const SYNC_MS = 1000;
-const RENEW_MS = 120000;
-const LOOK_MS = 15000;
+const SYNC_AGAIN_MS = 5000;
 
 /** Edits stay on this device until the server has them. Other tabs write here too. */
 function keepUnsent(id, edit) {
@@ -29,7 +28,7 @@ export async function deliverUnsent() {
 }
 
 /** What the question types know as a draft. */
-export class SegmentDraft extends EventTarget {
+class SegmentDraft extends EventTarget {
   unsent = false;
 
   constructor(task, onEdit) {
@@ -74,7 +73,7 @@ export class SegmentDraft extends EventTarget {
 
 /**
  * Fires `change` at each edit, `status` when `status` changes, `replaced` with a segment's draft that
- * comes from another device, and `overtaken` when the screen itself is another by now.
+ * comes from another device, and `outdated` when the screen itself is another by now.
  */
 export class DocumentDraft extends EventTarget {
   /** By task id. */
@@ -101,7 +100,7 @@ export class DocumentDraft extends EventTarget {
       if (this.clock.seconds > seen) attempt("POST", `/${tasks[0].id}/renew`);
       seen = this.clock.seconds;
     };
-    this.#intervals = [setInterval(renew, RENEW_MS), setInterval(() => this.look(), LOOK_MS)];
+    this.#intervals = [setInterval(renew, RENEW_MS), setInterval(() => this.checkElsewhere(), CHECK_ELSEWHERE_MS)];
   }
 
   #add(task) {
@@ -156,12 +155,12 @@ export class DocumentDraft extends EventTarget {
     if (this.#closed) return;
     const hasFailed = statuses.includes(false);
     this.#setStatus(hasFailed ? "keptHere" : this.#unsent.length > 0 ? "saving" : "saved");
-    if (hasFailed) this.#timer ??= setTimeout(() => this.sync(), 5 * SYNC_MS);
-    else if (statuses.some((status) => status !== 204)) this.look();
+    if (hasFailed) this.#timer ??= setTimeout(() => this.sync(), SYNC_AGAIN_MS);
+    else if (statuses.some((status) => status !== 204)) this.checkElsewhere();
   }
 
   /** Asks what has become of the document elsewhere. */
-  async look() {
+  async checkElsewhere() {
     if (!this.place || document.hidden || this.#closed) return;
     const settled = [...this.segments.values()].filter((draft) => !draft.unsent)
       .map((draft) => [draft, draft.editedAt]);
@@ -169,7 +168,7 @@ export class DocumentDraft extends EventTarget {
     const { status, body } = await attempt("GET", "/document");
     if (status !== 200 || this.#closed) return;
     if ([...this.segments.keys()].some((id) => !body.segments[id])) {
-      this.dispatchEvent(new CustomEvent("overtaken", { detail: { open: false } }));
+      this.dispatchEvent(new CustomEvent("outdated", { detail: { open: false } }));
       return;
     }
     for (const [draft, editedAt] of settled) {

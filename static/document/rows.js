@@ -23,12 +23,9 @@ const lacking = (column) => cell(".lacking", [column], "–");
 
 /** A segment that is there to be read: of another part, skipped, or answered already. */
 export function contextRow(segment) {
-  const cells = segment.texts.map((
-    text,
-    column,
-  ) => (text === null ? lacking(column) : cell("", [column], passage({ text }, TARGET))));
+  const cellOf = (text, column) => (text === null ? lacking(column) : cell("", [column], passage({ text }, TARGET)));
   const source = el("div.origin", {}, segment.source && passage({ text: segment.source }, SOURCE));
-  return el("div.segment.context", {}, numberOf(segment), source, cells);
+  return el("div.segment.context", {}, numberOf(segment), source, segment.texts.map(cellOf));
 }
 
 /** The rest of the document on one side. All but the nearest segments are folded away. */
@@ -61,7 +58,7 @@ function origin(task, onMedia) {
 }
 
 /** Fills a row as `layOut` fills a page. Identical outputs have one card, which the other columns point to. */
-function arrange(task, root, onMedia, gutter, lead) {
+function arrange(task, root, onMedia, gutter, original) {
   const columns = task.lineup;
   const outputs = {};
   const cells = columns.map((key, column) => {
@@ -88,9 +85,9 @@ function arrange(task, root, onMedia, gutter, lead) {
     return card;
   });
   const about = el("div.questions");
-  root.replaceChildren(gutter, lead.element, ...cells, about);
+  root.replaceChildren(gutter, original.element, ...cells, about);
   const questions = task.outputs.length === 1 ? outputs[task.outputs[0].key].card : about;
-  return { source: lead.source, outputs, questions };
+  return { source: original.source, outputs, questions };
 }
 
 /** A row with questions. Its `cells` are the places that each need answers. */
@@ -99,9 +96,9 @@ class Row {
     this.element = Object.assign(element, { role: "group", ariaLabel: label, tabIndex: -1 });
   }
 
-  mount(draft, task, gutter, lead) {
+  mount(draft, task, gutter, drawOrigin) {
     this.draft = draft;
-    const lay = (_task, root, onMedia) => arrange(task, root, onMedia, gutter, lead(onMedia));
+    const lay = (_task, root, onMedia) => arrange(task, root, onMedia, gutter, drawOrigin(onMedia));
     this.screen = new Screen(draft, this.element, { task, arrange: lay });
     this.cells = [...this.element.querySelectorAll(":scope > :is(.output, .questions:not(:empty))")];
   }

@@ -4,7 +4,7 @@ import { request } from "../work/api.js";
 import { el, fit, isComposing, say } from "../work/dom.js";
 import { openFlagging } from "../work/flagging.js";
 import { keep, recall } from "../work/storage.js";
-import { byId, tell } from "../work/view.js";
+import { byId, showMessage } from "../work/view.js";
 import { Bar, isInColumn } from "./bar.js";
 import { canHighlight, Differences } from "./differences.js";
 import { DocumentDraft } from "./draft.js";
@@ -76,7 +76,7 @@ export class DocumentScreen {
   #listen() {
     const { draft, element } = this;
     draft.addEventListener("status", () => this.bar.showStatus(draft.status));
-    draft.addEventListener("change", () => (tell(""), (this.#broughtTo = null)));
+    draft.addEventListener("change", () => (showMessage(""), (this.#broughtTo = null)));
     draft.addEventListener("replaced", ({ detail }) => this.#replace(detail));
     element.addEventListener("keydown", (event) => this.#onKey(event));
     element.addEventListener("paste", ({ target }) => this.#rowAt(target) && (this.#rowAt(target).draft.pasted = true));
@@ -95,7 +95,7 @@ export class DocumentScreen {
     }
     this.bar.showProgress(this.#rows);
     this.#showDifferences();
-    tell(say("editedElsewhere"));
+    showMessage(say("editedElsewhere"));
   }
 
   #showDifferences() {

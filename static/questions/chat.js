@@ -53,7 +53,7 @@ export function mount({ min_turns: least, max_turns: most, goal, opening }, scre
     for (const [index, turn] of chat.turns.entries()) {
       if (index < known) continue;
       const element = log.appendChild(bubble(turn, say(turn.role === "user" ? "you" : "assistant")));
-      if (turn.role === "assistant") { for (const ask of screen.onReply) ask(String(index + 1), element); }
+      if (turn.role === "assistant") screen.onReply.forEach((ask) => ask(String(index + 1), element));
     }
     const isOver = !isLive || (count % 2 === 0 && count + 2 > most);
     // The keyboard stays in the box, or else what is being typed would answer the questions.

@@ -1,7 +1,7 @@
 import { button, el, say, TARGET } from "../work/dom.js";
 import { diff } from "./diff.js";
 import { startTyping, textArea } from "./text.js";
-import { confirmation } from "./untouched.js";
+import { confirmation } from "./confirmation.js";
 
 export function mount(question, screen) {
   for (const output of screen.task.outputs) mountOne(question, screen, output);

@@ -1,8 +1,10 @@
 import { el, say } from "../work/dom.js";
 import { letter } from "../work/layout.js";
-import { makeDraggable } from "./drag.js";
-import { ranksAfterDrop } from "./dropped.js";
+import { makeDraggable } from "./rank/drag.js";
+import { ranksAfterDrop } from "./rank/after_drop.js";
 import { keyed, optionField, positionKey } from "./options.js";
+
+const MOVE_MS = 200;
 
 export function mount(question, screen) {
   ({ pair, best_worst: bestWorst, order })[question.style](question, screen, ranksOf(question, screen));
@@ -50,9 +52,8 @@ function pair(question, screen, { keys: [a, b] }) {
   screen.forEach({ ...question, about: "screen" }, ({ name, part }, parent, prompt) => {
     const ranks = ranksOf(question, screen, part);
     const gap = () => ranks.of(b) - ranks.of(a);
-    const read = () =>
-      (offered.find((one) => one.ranks.join() === ranks.keys.map(ranks.of).join()) ??
-        (gap() === 0 ? { value: "tie" } : {})).value;
+    const isGiven = (one) => one.ranks.join() === ranks.keys.map(ranks.of).join();
+    const read = () => offered.find(isGiven)?.value ?? (gap() === 0 ? "tie" : undefined);
     const write = (chosen) => ranks.assign((key) => offered.find((one) => one.value === chosen).ranks[+(key === b)]);
     const options = offered.map((one, index) => keyed(one, index));
     const behaviour = { read, write, clear: ranks.clear };
@@ -95,7 +96,7 @@ function order(question, screen, ranks) {
       say("rankHelp"),
       question.ties && ` ${say("tieHelp")}`,
       el("span.keys", {}, ` ${say("escapeHelp")}`),
-      el("span.touch", {}, ` ${say("holdHelp")}`),
+      el("span.by-touch", {}, ` ${say("holdHelp")}`),
     );
   if (ranks.isSole) list.before(el("div.question-head", {}, el("p.prompt", { dir: "auto" }, question.prompt), help));
 
@@ -107,7 +108,7 @@ function order(question, screen, ranks) {
     list.append(...cards.map(([card]) => card).sort((x, y) => ranks.of(x.dataset.key) - ranks.of(y.dataset.key)));
     focused.focus({ preventScroll: true });
     if (matchMedia("(prefers-reduced-motion)").matches) return;
-    for (const [card, top] of cards) card.animate({ translate: [`0 ${top - card.offsetTop}px`, "0 0"] }, 200);
+    for (const [card, top] of cards) card.animate({ translate: [`0 ${top - card.offsetTop}px`, "0 0"] }, MOVE_MS);
   }
 
   for (const key of ranks.keys) {

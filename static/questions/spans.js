@@ -1,8 +1,8 @@
 import { button, el, say, SOURCE, TARGET } from "../work/dom.js";
-import { focusMarker } from "./marker.js";
-import { Marking } from "./marking.js";
-import { Marks } from "./marks.js";
-import { confirmation } from "./untouched.js";
+import { focusMenu } from "./spans/menu.js";
+import { Marking } from "./spans/marking.js";
+import { Marks } from "./spans/marks.js";
+import { confirmation } from "./confirmation.js";
 
 export function mount(question, screen) {
   const marking = new Marking(question, screen);
@@ -44,7 +44,7 @@ function mountOne(question, screen, { key, text }, marking) {
     () => marking.select(output, nothing, { anchor: omission }),
     say("omission"),
   );
-  const undo = button(".quiet.small", () => marking.travel(output, "undo"), say("undo"));
+  const undo = button(".quiet.small", () => marking.goThroughHistory(output, "undo"), say("undo"));
   const found = el("ul.found");
   const output = {
     name,
@@ -99,7 +99,7 @@ function mountOne(question, screen, { key, text }, marking) {
     isUnanswered: asItIs.isMissing,
     focus,
     point() {
-      if (marking.isSelecting(output)) focusMarker();
+      if (marking.isSelecting(output)) focusMenu();
       else if (unsorted() >= 0) found.children[unsorted()].firstChild.click();
       else if (asItIs.isMissing()) asItIs.box.focus();
       else focus();

@@ -52,18 +52,18 @@ export function mount(question, screen) {
   const add = button("", () => addRow().focus(), say("add"));
   list.addEventListener("input", store);
   list.addEventListener("keydown", (event) => {
-    if (
-      event.key !== "Enter" || event.ctrlKey || event.metaKey || isComposing(event) || !event.target.matches("input")
-    ) return;
+    const isPlainEnter = event.key === "Enter" && !event.ctrlKey && !event.metaKey && !isComposing(event);
+    if (!isPlainEnter || !event.target.matches("input")) return;
     event.preventDefault();
     (event.target.closest("li").nextSibling?.firstChild ?? addRow()).focus();
   });
   for (const unit of draft.get(at) ?? []) addRow(unit);
   addRow();
   screen.field(question, at, screen.questions, question.prompt, [list, add], {
-    problem: () => (read().length === 0 ? say("missing") : read().some((unit) =>
-      unit.in.length === 0
-    ) && say("tickOne")),
+    problem() {
+      if (read().length === 0) return say("missing");
+      return read().some((unit) => unit.in.length === 0) && say("tickOne");
+    },
     focus: () => (list.querySelector("input") ?? add).focus(),
   });
 }

@@ -1,5 +1,8 @@
 // While a mapping is edited, show the judgments that it gives and the fields that those need.
 
+const AFTER_CHOICE_MS = 50;
+const AFTER_TYPING_MS = 500;
+
 const form = document.querySelector("form.mapping[data-live]");
 let asking = new AbortController();
 let typing;
@@ -27,5 +30,5 @@ async function showPreview() {
 form?.addEventListener("input", ({ target }) => {
   if (!target.name?.startsWith("column-")) return;
   clearTimeout(typing);
-  typing = setTimeout(showPreview, target.matches("select, [type=checkbox]") ? 50 : 500);
+  typing = setTimeout(showPreview, target.matches("select, [type=checkbox]") ? AFTER_CHOICE_MS : AFTER_TYPING_MS);
 });

@@ -1,5 +1,7 @@
 // The set-up page: a preview that follows the form, and rows for one's own questions.
 
+const AFTER_TYPING_MS = 700;
+
 const form = document.getElementById("setup");
 let timer;
 
@@ -16,7 +18,7 @@ function showPreview() {
 
 function showPreviewSoon(event) {
   clearTimeout(timer);
-  timer = setTimeout(showPreview, event.target.type === "radio" ? 0 : 700);
+  timer = setTimeout(showPreview, event.target.type === "radio" ? 0 : AFTER_TYPING_MS);
 }
 
 form.addEventListener("input", showPreviewSoon);

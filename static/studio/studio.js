@@ -1,6 +1,8 @@
 // What any researcher's page may ask for with an attribute: data-copy, data-confirm, data-more
 // and data-refresh.
 
+const COPIED_MS = 1500;
+
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-copy]");
   if (!button) return;
@@ -10,7 +12,7 @@ document.addEventListener("click", (event) => {
   button.focus();
   button.dataset.label ??= button.textContent;
   button.textContent = button.dataset.done;
-  setTimeout(() => (button.textContent = button.dataset.label), 1500);
+  setTimeout(() => (button.textContent = button.dataset.label), COPIED_MS);
 });
 
 // A double click's second request would discard the first one's reply, and with it a sign-in.

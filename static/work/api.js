@@ -3,6 +3,7 @@
 import { page } from "./dom.js";
 
 const TIMEOUT_MS = 20000;
+const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 8000;
 
 export const connection = new EventTarget();
@@ -54,7 +55,7 @@ export async function request(method, path, body) {
     }
     connection.dispatchEvent(new Event("lost"));
     // The jitter keeps a room of annotators from returning in the same instant.
-    const wait = pause(Math.min(500 * 2 ** failures, LONGEST_PAUSE_MS) * (0.5 + Math.random()));
+    const wait = pause(Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS) * (0.5 + Math.random()));
     await Promise.race([wait, new Promise((resolve) => addEventListener("online", resolve, { once: true }))]);
   }
 }

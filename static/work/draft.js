@@ -6,21 +6,22 @@ import { page } from "./dom.js";
 import { keep, recall } from "./storage.js";
 
 const SYNC_MS = 1500;
-const RENEW_MS = 120000;
-const LOOK_MS = 15000;
+const SYNC_AGAIN_MS = 7500;
+export const RENEW_MS = 120000;
+export const CHECK_ELSEWHERE_MS = 15000;
 
 // Edits are dated by the server's clock, since two devices seldom agree.
 const sinceResponse = performance.now() -
   (performance.getEntriesByType("navigation")?.[0]?.responseStart ?? performance.now());
-const lead = Date.now() - sinceResponse - 1000 * page.dataset.now;
-export const serverTime = () => (Date.now() - lead) / 1000;
+const clockAheadMs = Date.now() - sinceResponse - 1000 * page.dataset.now;
+export const serverTime = () => (Date.now() - clockAheadMs) / 1000;
 
 /** Forgets what this device kept of a task, and leaves another tab's later task alone. */
 export function forget(place, id) {
   if (recall(place)?.task.id === id) keep(place, null);
 }
 
-/** Fires `change` at each edit, and `overtaken` when another device has edited or answered the task. */
+/** Fires `change` at each edit, and `outdated` when another device has edited or answered the task. */
 export class Draft extends EventTarget {
   #timer;
   #intervals = [];
@@ -51,8 +52,8 @@ export class Draft extends EventTarget {
       seen = this.clock.seconds;
     };
     let lastEdit = this.editedAt;
-    const lookIfQuiet = () => (lastEdit === this.editedAt ? this.look() : (lastEdit = this.editedAt));
-    this.#intervals = [setInterval(renew, RENEW_MS), setInterval(lookIfQuiet, LOOK_MS)];
+    const checkIfQuiet = () => (lastEdit === this.editedAt ? this.checkElsewhere() : (lastEdit = this.editedAt));
+    this.#intervals = [setInterval(renew, RENEW_MS), setInterval(checkIfQuiet, CHECK_ELSEWHERE_MS)];
   }
 
   get({ key, name, part }) {
@@ -108,16 +109,16 @@ export class Draft extends EventTarget {
     const sent = JSON.stringify(answers);
     const { status } = await attempt("PUT", `/${this.task.id}/draft`, { answers, edited_at: editedAt });
     if (editedAt !== this.editedAt) return;
-    if (status === 0 || status >= 500) this.#timer = setTimeout(() => this.sync(), 5 * SYNC_MS);
+    if (status === 0 || status >= 500) this.#timer = setTimeout(() => this.sync(), SYNC_AGAIN_MS);
     if (![204, 409].includes(status)) return;
     this.unsent = false;
     this.#onServer = sent;
     this.save();
-    if (status === 409) this.look();
+    if (status === 409) this.checkElsewhere();
   }
 
   /** Asks what has become of the task elsewhere. It stores nothing that was not edited here. */
-  async look() {
+  async checkElsewhere() {
     if (this.place !== "current" || document.hidden) return;
     if (this.unsent) await this.sync();
     const { editedAt, unsent } = this;
@@ -125,7 +126,7 @@ export class Draft extends EventTarget {
     const { status, body } = await attempt("GET", `/${this.task.id}/draft`);
     if (editedAt !== this.editedAt || this.#closed || ![200, 404].includes(status)) return;
     const isEdited = body.draft && JSON.stringify(body.draft) !== this.#onServer;
-    if (!body.open || isEdited) this.dispatchEvent(new CustomEvent("overtaken", { detail: body }));
+    if (!body.open || isEdited) this.dispatchEvent(new CustomEvent("outdated", { detail: body }));
   }
 
   /** Stop working on it. It stays on this device unless it is discarded. */

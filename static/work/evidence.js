@@ -31,15 +31,12 @@ function jump(row) {
 /** Makes each citation in `element` a button. One that names no passage stays text. */
 export function cite(element, list) {
   const rows = list.querySelector(".passages").children;
-  const number = (
-    piece,
-  ) => (/^\d+$/.test(piece) && rows[piece - 1]
-    ? el("button.citation", {
-      type: "button",
-      "aria-label": say("passage", { number: piece }),
-      onclick: () => jump(rows[piece - 1]),
-    }, piece)
-    : piece);
+  const number = (piece) => {
+    const row = /^\d+$/.test(piece) && rows[piece - 1];
+    if (!row) return piece;
+    const label = say("passage", { number: piece });
+    return el("button.citation", { type: "button", "aria-label": label, onclick: () => jump(row) }, piece);
+  };
   const link = (within) => {
     const walker = document.createTreeWalker(within, NodeFilter.SHOW_TEXT);
     const nodes = [];

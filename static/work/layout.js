@@ -4,9 +4,9 @@ import { el, labelled, page, passage, say, SOURCE, TARGET } from "./dom.js";
 import { mediaFrame } from "./media.js";
 
 const LONG = { source: 12, outputs: 20 };
-const RETRY_MS = 2000;
+const LOAD_AGAIN_MS = 2000;
 /** What only Markdown, conversations, passages and long texts need, once `prepareLayout` has fetched it. */
-let more = null;
+let rich = null;
 
 export const letter = (output) => output.key.toUpperCase();
 
@@ -29,27 +29,28 @@ function lengths(task) {
     ...beside.flatMap((one) => textsOf(one.columns)),
   ];
   const isSourceLong = lines(sources) > LONG.source || beside.some((one) => one.passages);
-  const steps = task.outputs.flatMap((output) => output.turns ?? []).flatMap((
-    turn,
-  ) => [...turn.prompts, ...turn.steps]);
+  const turns = task.outputs.flatMap((output) => output.turns ?? []);
+  const steps = turns.flatMap((turn) => [...turn.prompts, ...turn.steps]);
   return { isSourceLong, isLong: isSourceLong || lines(textsOf(task.outputs)) + 3 * steps.length > LONG.outputs };
+}
+
+function loadStyles(href) {
+  return new Promise((onload, onerror) => {
+    document.head.append(el("link", { rel: "stylesheet", href, onload, onerror }));
+  });
 }
 
 /** Await this before `layOut`. A plain task fetches nothing. */
 export async function prepareLayout(task) {
   const isRich = (one) => ["html", "turns", "passages", "columns"].some((name) => name in one);
-  for (let attempt = 0; !more && ([task, ...task.outputs].some(isRich) || lengths(task).isLong); attempt++) {
+  for (let attempt = 0; !rich && ([task, ...task.outputs].some(isRich) || lengths(task).isLong); attempt++) {
     // A browser remembers that an address has failed.
     const address = (name) => new URL(name + (attempt ? `?${attempt}` : ""), import.meta.url);
-    const styles = Promise.all(["reading.css", "panes.css"].map((name) =>
-      new Promise((onload, onerror) => (
-        document.head.append(el("link", { rel: "stylesheet", href: address(name), onload, onerror }))
-      ))
-    ));
+    const styles = Promise.all(["reading.css", "panes.css"].map(address).map(loadStyles));
     const scripts = ["conversation", "evidence", "panes", "switches"].map((name) => import(address(`${name}.js`)));
-    more = await Promise.all([styles, ...scripts]).then(
+    rich = await Promise.all([styles, ...scripts]).then(
       ([, ...modules]) => Object.assign({}, ...modules),
-      () => new Promise((retry) => setTimeout(retry, RETRY_MS)),
+      () => new Promise((retry) => setTimeout(retry, LOAD_AGAIN_MS)),
     );
   }
 }
@@ -88,7 +89,7 @@ export function layOut(task, root, onMedia, { forAnswering = false } = {}) {
   const source = task.source && !saidAlready && named("source", SOURCE);
   const [before, after] = ["before", "after"].map((role) => segments(role, task.context));
   const isAligned = forAnswering && task.aligned;
-  const evidence = more ? [...more.columns(task), more.passages(task)] : [];
+  const evidence = rich ? [...rich.columns(task), rich.passages(task)] : [];
   const shared = evidence.at(-1);
 
   const outputs = {};
@@ -96,17 +97,17 @@ export function layOut(task, root, onMedia, { forAnswering = false } = {}) {
   const noun = say(task.stage === 0 ? "reference" : "output");
   for (const output of task.outputs) {
     const name = several ? `${noun} ${letter(output)}` : noun;
-    const text = output.turns && !isAligned ? more.conversation(task, output, slots) : passage(output, TARGET);
+    const text = output.turns && !isAligned ? rich.conversation(task, output, slots) : passage(output, TARGET);
     const onlyMedia = !output.text && output.media?.length > 0;
-    const own = more ? [...more.columns(output), more.passages(output)] : [];
+    const own = rich ? [...rich.columns(output), rich.passages(output)] : [];
     const card = labelled(name, media(output.media), !onlyMedia && !isAligned && text, several && own);
     if (!several) evidence.push(...own);
     card.classList.add("output");
     card.classList.toggle("reply", isDialogue && !several && !output.turns);
     card.dataset.key = output.key;
     const cited = own.at(-1) ?? shared;
-    const cite = (element) => (cited ? more.cite(element, cited) : element);
-    const statement = (part) => (more ? cite(more.asSwitched(passage(part, TARGET))) : part.text);
+    const cite = (element) => (cited ? rich.cite(element, cited) : element);
+    const statement = (part) => (rich ? cite(rich.asSwitched(passage(part, TARGET))) : part.text);
     outputs[output.key] = { card, text: cite(text), name, cite, statement };
   }
   const cards = Object.values(outputs).map((output) => output.card);
@@ -123,16 +124,16 @@ export function layOut(task, root, onMedia, { forAnswering = false } = {}) {
   ];
   const sources = [...opening, sourcePart, reference, ...evidence].filter(Boolean);
   const dialogue = turns.length > 0 && el("div.turns", {}, turns.map((turn) => bubble(turn)));
-  const judged = [dialogue, isAligned && more.aligned(task, outputs, slots), list].filter(Boolean);
+  const judged = [dialogue, isAligned && rich.aligned(task, outputs, slots), list].filter(Boolean);
   const { isLong, isSourceLong } = lengths(task);
   let parts = [...sources, ...judged, questions, after];
   if ((before || after) && !several) {
     const current = el("div.pair.current", {}, sourcePart || reference, list);
     parts = [...opening, current, sourcePart && reference, ...evidence, questions, after];
   } else if (forAnswering && isLong && !after && !task.chat) {
-    parts = more.panes(task, { sources, judged, questions, isSourceLong });
+    parts = rich.panes(task, { sources, judged, questions, isSourceLong });
   }
   root.replaceChildren(...parts.filter(Boolean));
-  root.prepend(...[more?.switches(root)].filter(Boolean));
+  root.prepend(...[rich?.switches(root)].filter(Boolean));
   return { source, outputs, list, questions, slots };
 }

@@ -8,9 +8,9 @@ import { markRead, showInstructionsFor, versionShown } from "./instructions.js";
 import { prepareLayout } from "./layout.js";
 import { loadQuestionTypes, Screen } from "./screen.js";
 import { keep, recall } from "./storage.js";
-import { byId, labelSubmit, showEnding, showProgress, showState, tell } from "./view.js";
+import { byId, labelSubmit, showEnding, showMessage, showProgress, showState } from "./view.js";
 
-const WAITING_MS = 10000;
+const ASK_AGAIN_MS = 10000;
 const DOUBLE_PRESS_MS = 500;
 const form = byId("task");
 const documents = byId("documents") && (await import(byId("documents").dataset.script));
@@ -59,7 +59,7 @@ async function showTask(task, state) {
   showState(state, { canGoBack: done > 0 && !documents, practice: task.practice, final: task.final });
   const place = { working: "current", correcting: "correction" }[state];
   screen = task.document ? new documents.DocumentScreen(task, form, place) : new Screen(new Draft(task, place), form);
-  screen.draft.addEventListener("overtaken", ({ detail }) => document.querySelector("dialog[open]") || catchUp(detail));
+  screen.draft.addEventListener("outdated", ({ detail }) => document.querySelector("dialog[open]") || catchUp(detail));
   screen.draft.addEventListener("change", () => (movedOnAt = -Infinity));
   if (task.document && !task.practice) labelSubmit(task.document.parts > 1 ? "sendPart" : "sendDocument");
   else labelSubmit(state === "correcting" ? "correct" : "submit");
@@ -78,11 +78,11 @@ function showWork(work) {
   showState(work.state, { canGoBack: done > 0 && !documents && work.state !== "stopped" });
   showEnding(work);
   // A paused campaign may resume, and an abandoned task come free.
-  if (work.state === "waiting") waiting = setTimeout(exclusively(fetchWork), WAITING_MS);
+  if (work.state === "waiting") waiting = setTimeout(exclusively(fetchWork), ASK_AGAIN_MS);
 }
 
 function refuse({ status, body }) {
-  tell([401, 403].includes(status) ? say("signedOut") : (body.detail ?? say("gone")), "bad");
+  showMessage([401, 403].includes(status) ? say("signedOut") : (body.detail ?? say("gone")), "bad");
 }
 
 async function fetchWork() {
@@ -96,37 +96,40 @@ async function fetchWork() {
 const catchUp = exclusively(async ({ open, draft, draft_edited_at }) => {
   if (open) await showTask({ ...screen.task, draft, draft_edited_at }, "working");
   else await fetchWork();
-  tell(say(open ? "editedElsewhere" : open === false ? "answeredElsewhere" : "gone"));
+  showMessage(say(open ? "editedElsewhere" : open === false ? "answeredElsewhere" : "gone"));
 });
 
 /** Sends an answer, which stays on this device until the server has had its say. */
-async function deliver(parcel) {
-  keep("outbox", parcel);
-  const reply = await request("POST", `/${parcel.id}`, parcel.body);
+async function deliver(submission) {
+  keep("outbox", submission);
+  const reply = await request("POST", `/${submission.id}`, submission.body);
   if (![401, 403].includes(reply.status)) keep("outbox", null);
   // A refused correction stays on the screen, with the reason.
-  const mayStay = parcel.place === "correction" && !reply.body.answered_elsewhere;
+  const mayStay = submission.place === "correction" && !reply.body.answered_elsewhere;
   const isOver = [200, 404].includes(reply.status) || (reply.status === 409 && !mayStay);
   if (isOver) {
     screen?.draft.close({ discard: true });
-    forget(parcel.place, parcel.id);
+    forget(submission.place, submission.id);
   }
   return { ...reply, isOver };
 }
 
-function tellNotStored({ status, body }) {
-  if (body.edited_elsewhere) tell(say("editedElsewhere"));
-  else tell(body.answered_elsewhere ? say("conflict") : status === 409 ? body.detail : say("gone"));
+function showNotStored({ status, body }) {
+  if (body.edited_elsewhere) showMessage(say("editedElsewhere"));
+  else showMessage(body.answered_elsewhere ? say("conflict") : status === 409 ? body.detail : say("gone"));
 }
 
 function showFeedback({ feedback, ...work }) {
   afterFeedback = work;
   showState("feedback", { practice: screen.task.practice });
   labelSubmit("continue");
-  tell([feedback.title, ...feedback.lines].join("\n"), { true: "good", false: "warn" }[feedback.correct] ?? "feedback");
+  showMessage(
+    [feedback.title, ...feedback.lines].join("\n"),
+    { true: "good", false: "warn" }[feedback.correct] ?? "feedback",
+  );
 }
 
-async function parcelOf({ task, draft: { place, clock, pasted } }) {
+async function submissionOf({ task, draft: { place, clock, pasted } }) {
   const instructions_version = versionShown(task);
   if (task.document) {
     // If the answers are refused, the drafts are what comes back.
@@ -141,16 +144,16 @@ async function parcelOf({ task, draft: { place, clock, pasted } }) {
 /** Sends the answer on the screen, and goes on to the next task or else to `earlierTask`. */
 const send = exclusively(async (earlierTask) => {
   const { place } = screen.draft;
-  const reply = await deliver(await parcelOf(screen));
+  const reply = await deliver(await submissionOf(screen));
   if (reply.status === 200) {
     markRead();
     if (reply.body.feedback) return showFeedback(reply.body);
-    tell(place === "correction" && say("corrected"), "good");
+    showMessage(place === "correction" && say("corrected"), "good");
     await (earlierTask ? showTask(earlierTask, "correcting") : showWork(reply.body));
     movedOnAt = performance.now();
   } else if (reply.isOver) {
     await fetchWork();
-    tellNotStored(reply);
+    showNotStored(reply);
   } else {
     form.inert = false;
     if (!screen.pointAtErrors(reply.body.errors)) refuse(reply);
@@ -158,11 +161,11 @@ const send = exclusively(async (earlierTask) => {
 });
 
 function submit() {
-  if (page.dataset.state === "feedback") return exclusively(() => (tell(""), showWork(afterFeedback)))();
+  if (page.dataset.state === "feedback") return exclusively(() => (showMessage(""), showWork(afterFeedback)))();
   if (!screen || form.inert || screen.pointAtProblems()) return;
   // The task that follows may be complete already, from a draft or with nothing required.
   if (performance.now() - movedOnAt < DOUBLE_PRESS_MS) return;
-  if (page.dataset.state === "preview") tell(say("previewed"), "good");
+  if (page.dataset.state === "preview") showMessage(say("previewed"), "good");
   else send();
 }
 
@@ -172,14 +175,14 @@ const goBack = exclusively(async () => {
   const tasks = reply.body.tasks.reverse();
   const isCorrecting = page.dataset.state === "correcting";
   earlier = tasks[isCorrecting ? tasks.findIndex((task) => task.id === screen.task.id) + 1 : 0];
-  tell(!earlier && say("oldest"));
+  showMessage(!earlier && say("oldest"));
   if (earlier && isCorrecting && screen.draft.touched) byId("unsaved").showModal();
   else if (earlier) await showTask(earlier, "correcting");
 });
 
 const leaveCorrection = exclusively(async (earlierTask) => {
   screen.draft.close({ discard: true });
-  tell("");
+  showMessage("");
   await (earlierTask ? showTask(earlierTask, "correcting") : fetchWork());
 });
 
@@ -197,17 +200,17 @@ const flag = exclusively(async () => {
     screen.draft.close({ discard: true });
     await showWork(work);
   }
-  tell(say("flagged"), "good");
+  showMessage(say("flagged"), "good");
 });
 
 /** Picks up where this device left off: an answer not yet sent, or one half written. */
 async function resume() {
-  const parcel = recall("outbox");
-  const reply = parcel && (await deliver(parcel));
+  const submission = recall("outbox");
+  const reply = submission && (await deliver(submission));
   const correction = recall("correction");
   await fetchWork();
   if (correction?.touched && !byId("back").hidden) await showTask(correction.task, "correcting");
-  if ([404, 409].includes(reply?.status)) tellNotStored(reply);
+  if ([404, 409].includes(reply?.status)) showNotStored(reply);
 }
 
 function onKey(event) {
@@ -250,14 +253,14 @@ form.addEventListener("paste", () => screen && (screen.draft.pasted = true));
 byId("back").addEventListener("click", goBack);
 byId("forward").addEventListener("click", () => leaveCorrection());
 byId("flag").addEventListener("click", () => openFlagging(screen.task.id));
-connection.addEventListener("lost", () => tell(say("offline")));
-connection.addEventListener("restored", () => tell(""));
+connection.addEventListener("lost", () => showMessage(say("offline")));
+connection.addEventListener("restored", () => showMessage(""));
 addEventListener("pagehide", () => screen?.draft.save());
-for (const type of ["focus", "online"]) addEventListener(type, () => screen?.draft.look());
+for (const type of ["focus", "online"]) addEventListener(type, () => screen?.draft.checkElsewhere());
 document.addEventListener("visibilitychange", () => {
   screen?.draft.save();
   if (document.hidden) screen?.draft.sync();
-  else screen?.draft.look();
+  else screen?.draft.checkElsewhere();
 });
 
 await loadQuestionTypes();

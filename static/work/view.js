@@ -4,7 +4,7 @@ import { el, page, say } from "./dom.js";
 
 export const byId = (id) => document.getElementById(id);
 
-export function tell(text, tone = "warn") {
+export function showMessage(text, tone = "warn") {
   byId("messages").replaceChildren(...(text ? [el(`p.notice.text.${tone}`, { dir: "auto" }, text)] : []));
   if (text) byId("messages").scrollIntoView({ block: "nearest" });
 }

@@ -10,7 +10,7 @@ LONG = "A long text makes the page scroll. " * 25
 RANKS = """cards => Object.fromEntries(cards.map((card) =>
     [card.dataset.key, +card.querySelector(":checked")?.value || null]))"""
 EVERY_DROP = """async () => {
-    const { ranksAfterDrop } = await import("/static/questions/dropped.js");
+    const { ranksAfterDrop } = await import("/static/questions/rank/after_drop.js");
     const keys = ["a", "b", "c", "d"], faults = [];
     let tried = 0;
     for (let code = 0; code < 5 ** 4; code++) {

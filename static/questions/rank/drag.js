@@ -2,6 +2,7 @@
 
 const EDGE_PIXELS = 50;
 const SLOP_PIXELS = 8;
+const SCROLL_PIXELS = 12;
 const HOLD_MS = 350;
 
 /**
@@ -59,8 +60,8 @@ export function makeDraggable(card, handle, mayTie, onDrop) {
     if (!isLifted) return Math.abs(event.pageY - start.y) > SLOP_PIXELS && putDown();
     card.style.translate = `0 ${event.pageY - start.y}px`;
     aim(event);
-    if (event.clientY < EDGE_PIXELS) scrollBy(0, -12);
-    else if (event.clientY > innerHeight - EDGE_PIXELS) scrollBy(0, 12);
+    if (event.clientY < EDGE_PIXELS) scrollBy(0, -SCROLL_PIXELS);
+    else if (event.clientY > innerHeight - EDGE_PIXELS) scrollBy(0, SCROLL_PIXELS);
   });
   handle.addEventListener("pointerup", () => {
     const [over, drop] = [target, target?.dataset.drop];

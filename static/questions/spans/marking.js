@@ -1,8 +1,8 @@
 // Selecting words on one screen, and turning them into marks.
 
-import { button, el, say } from "../work/dom.js";
+import { button, el, say } from "../../work/dom.js";
 import { Markable } from "./markable.js";
-import { focusMarker, hideMarker, pressMarker, showMarker } from "./marker.js";
+import { focusMenu, hideMenu, pressMenu, showMenu } from "./menu.js";
 import { coverTheSame } from "./marks.js";
 
 const markings = new WeakMap();
@@ -63,7 +63,7 @@ export class Marking {
     this.paint(output);
     this.status.textContent = selection ? this.quote(output, selection) : "";
     if (selection) this.#show();
-    else hideMarker(this);
+    else hideMenu(this);
     output.onSelect();
   }
 
@@ -120,17 +120,17 @@ export class Marking {
     const isOpen = output === this.#output && this.selection;
     const marked = isOpen && (this.#span ?? output.marks.over(this.selection)[0]);
     const isZ = event.key.toLowerCase() === "z" || (event.code === "KeyZ" && !/^[a-z]$/i.test(event.key));
-    if ((event.ctrlKey || event.metaKey) && isZ) this.travel(output, event.shiftKey ? "redo" : "undo");
+    if ((event.ctrlKey || event.metaKey) && isZ) this.goThroughHistory(output, event.shiftKey ? "redo" : "undo");
     else if (!isOpen) return;
     else if (event.key === "Escape") this.#close(true);
     else if (marked && ["Delete", "Backspace"].includes(event.key)) this.#remove(marked);
     else if (marked && !this.#span && event.key === "Enter" && event.target.matches(".markable")) {
       this.open(output, marked);
-    } else if (!pressMarker(event)) return;
+    } else if (!pressMenu(event)) return;
     event.preventDefault();
   }
 
-  travel(output, direction) {
+  goThroughHistory(output, direction) {
     this.select(output, null);
     const hadFocus = document.activeElement;
     output.marks[direction]();
@@ -179,7 +179,7 @@ export class Marking {
     };
     const second = () => this.select(output, this.selection, { anchor: this.#anchor });
     const mayAddSecond = span?.category && side !== "missing";
-    showMarker(this.question, {
+    showMenu(this.question, {
       owner: this,
       text,
       span,
@@ -194,7 +194,7 @@ export class Marking {
         mayAddSecond && button(".quiet", second, say("addSecond")),
       ].filter(Boolean),
     });
-    if (this.#anchor) focusMarker();
+    if (this.#anchor) focusMenu();
   }
 
   /** An error that is marked in the source belongs to one of the outputs. */

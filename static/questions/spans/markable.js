@@ -1,7 +1,7 @@
 // A text in which a stretch can be selected by mouse, touch or keys. Offsets count code points.
 
-import { el } from "../work/dom.js";
-import { overlap, repaint, runsIn, stretchOf } from "../work/runs.js";
+import { el } from "../../work/dom.js";
+import { overlap, repaint, runsIn, stretchOf } from "../../work/runs.js";
 
 const BY_LETTER = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 

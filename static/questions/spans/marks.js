@@ -42,14 +42,14 @@ export class Marks {
   }
 
   undo() {
-    this.#travel(this.#past, this.#future);
+    this.#restore(this.#past, this.#future);
   }
 
   redo() {
-    this.#travel(this.#future, this.#past);
+    this.#restore(this.#future, this.#past);
   }
 
-  #travel(from, to) {
+  #restore(from, to) {
     if (from.length === 0) return;
     to.push(this.spans);
     this.#store(from.pop());

@@ -1,6 +1,6 @@
 // The controls that appear at a selection or at a mark. A page has one set of them.
 
-import { button, el, keycap, say } from "../work/dom.js";
+import { button, el, keycap, say } from "../../work/dom.js";
 
 const GAP = 6;
 const LETTERS = "abcdefghijklmnopqrstuvwxyz";
@@ -13,7 +13,7 @@ let shown = null;
  * `view` has `text` (the element that they are in), `label`, `span` (the mark that is being changed, if
  * any), `choose({severity, category})`, `close()`, and further buttons in `before` and `after`.
  */
-export function showMarker(question, view) {
+export function showMenu(question, view) {
   if (shown && shown.owner !== view.owner) shown.close();
   shown = { question, ...view };
   const hadFocus = element.contains(document.activeElement);
@@ -31,16 +31,16 @@ export function showMarker(question, view) {
   position();
 }
 
-export function hideMarker(owner) {
+export function hideMenu(owner) {
   if (shown?.owner !== owner) return;
   shown = null;
   element.hidden = true;
 }
 
-export const focusMarker = () => element.querySelector("button")?.focus({ preventScroll: true });
+export const focusMenu = () => element.querySelector("button")?.focus({ preventScroll: true });
 
 /** Answers a key, and says whether it did. */
-export function pressMarker(event) {
+export function pressMenu(event) {
   if (!shown || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return false;
   const { severities, categories } = shown.question;
   // By position, the keys work on Arabic, French and Russian keyboards too.
