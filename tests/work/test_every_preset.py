@@ -130,7 +130,7 @@ def test_a_preset_from_its_example_to_its_report(preset, begin, commands, new_pa
     annotator = begin(file, new_page(390, 800))
     page = annotator.page
     is_plain = not page.locator('link[href$="reading.css"], .markable').count()
-    assert 20_000 < page.evaluate(PAGE_BYTES) < (100_000 if is_plain else 140_000)
+    assert 20_000 < page.evaluate(PAGE_BYTES) < (100_000 if is_plain else 125_000)
     page.evaluate("window.notReloaded = true")
 
     expected, judged, written = defaultdict(list), 0, False
