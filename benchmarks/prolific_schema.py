@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import yaml
 from jsonschema import Draft7Validator
 
-from evalhub.outbound.prolific import Draft, Prolific
+from annotations.prolific.client import Draft, Prolific
 from tests.support.endpoint import endpoint
 from tests.support.prolific import KEY, FakeProlific
 from tests.support.prolific_rules import problems_of_draft

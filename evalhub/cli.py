@@ -68,7 +68,7 @@ def _run(name: str, arguments: Sequence[str], owns_process: bool) -> int | None:
     parser.set_defaults(command_line=[name, *arguments])
     args = parser.parse_args(arguments)
     if needs_site(module):
-        import_module("annotations.studio.commands.database").prepare()
+        import_module("annotations.commands.database").prepare()
     return cast(int | None, command.run(args))
 
 

@@ -113,6 +113,10 @@ class Extension:
         """The `message`, `code` or `url` for someone who is `waiting`, `done` or `stopped`."""
         return {}
 
+    def erase_identity(self, annotator: Annotator, user: User) -> str:
+        """Erase who they are, and return their new name; or "" if that is another app's job."""
+        return ""
+
     def team_links(self, campaign: Campaign) -> list[dict[str, str]]:
         """The `name`, `url` and `token` of each team that submits outputs."""
         return []
@@ -143,6 +147,10 @@ def completed(
 
 def own_key_of(campaign: Campaign, bot: str) -> str:
     return next(filter(None, (extension.bot_key(campaign, bot) for extension in EXTENSIONS)), "")
+
+
+def erase_identity(annotator: Annotator, user: User) -> str:
+    return next(filter(None, (one.erase_identity(annotator, user) for one in EXTENSIONS)))
 
 
 def extensions_of(campaign: Campaign) -> list[Extension]:

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-from django.conf import settings
 from django.views.decorators.debug import sensitive_variables
 
 from annotations.campaigns.models import Campaign
 from annotations.crowd.models import PanelAccount
 from annotations.crowd.sealing import seal, unseal
 from annotations.database import writing
-from evalhub.outbound.prolific import Prolific
 
 
 def account_of(campaign: Campaign) -> PanelAccount:
@@ -22,13 +20,6 @@ def account_of(campaign: Campaign) -> PanelAccount:
 def has_key(account: PanelAccount) -> bool:
     """False also for a key that was stored under another secret key."""
     return bool(unseal(account.sealed_key))
-
-
-@sensitive_variables()
-def client_of(campaign: Campaign, timeout: float = 30) -> Prolific | None:
-    """None unless the operator has named the API's address and a researcher has given a key."""
-    key = settings.EVALHUB_PROLIFIC_API and unseal(account_of(campaign).sealed_key)
-    return Prolific(settings.EVALHUB_PROLIFIC_API, key, timeout) if key else None
 
 
 @sensitive_variables()

@@ -1,14 +1,15 @@
 """The `panel` and `pay` sections of a campaign file."""
 
 from decimal import Decimal
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from annotations.campaigns.models import Campaign
-from annotations.quality.sections import section_of
+from annotations.campaigns.sections import section_of
+from annotations.crowd.providers import Provider, providers
 from evalhub.core.declarations import section, setting
 from evalhub.protocols.material import Settings
 
@@ -23,9 +24,7 @@ Money = Annotated[Decimal, Field(ge=0, le=MOST_MONEY)]
 
 @section("panel")
 class Panel(Settings):
-    provider: Literal["prolific", "generic"] = setting(
-        gettext_noop("Where people come from"), "prolific"
-    )
+    provider: str = setting(gettext_noop("Where people come from"), "", quoted=True)
     id_parameter: str = setting(
         gettext_noop("Id parameter"),
         "",
@@ -39,17 +38,35 @@ class Panel(Settings):
     redirects: dict[Outcome, Address] = setting(gettext_noop("Return addresses"), {})
     """Where each outcome leads; `{id}` and `{code}` are filled in."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_usual_provider(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {"provider": next(iter(providers())), **given}
+
+    @field_validator("provider", mode="before")
+    @classmethod
+    def _known(cls, given: Any) -> Any:
+        if given not in (names := list(providers())):
+            raise ValueError(
+                _("Choose one of these: %(expected)s.") % {"expected": ", ".join(names)}
+            )
+        return given
+
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if self.provider == "generic" and not self.id_parameter:
+        if not self.parameter:
             raise ValueError(_("Name the `id_parameter` in which this panel sends people's ids."))
         if any(given and "completed" not in given for given in (self.codes, self.redirects)):
             raise ValueError(_("Add `completed`: the other outcomes fall back on it."))
         return self
 
     @property
+    def service(self) -> Provider:
+        return providers()[self.provider]
+
+    @property
     def parameter(self) -> str:
-        return self.id_parameter or "PROLIFIC_PID"
+        return self.id_parameter or self.service.id_parameter
 
 
 @section("pay")

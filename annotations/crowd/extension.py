@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
+from django.contrib.auth.models import User
 from django.db.models import Sum
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign
+from annotations.campaigns.sections import parse_section
 from annotations.collection.extensions import Extension, Refused
 from annotations.collection.lease import work_can_reach_a_newcomer
 from annotations.collection.models import Annotator
@@ -13,7 +15,6 @@ from annotations.crowd import ledger, outcomes, panels, privacy
 from annotations.crowd.config import Panel, Pay, panel_of, pay_of
 from annotations.crowd.models import LedgerEntry
 from annotations.quality.extension import earlier_rounds
-from annotations.quality.sections import parse_section
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.protocols import Protocol
 from evalhub.protocols.problems import SettingError
@@ -59,6 +60,9 @@ class Panels(Extension):
             code = panels.codes_of(campaign, panel)["no_work"]
             url = panels.filled_in(panel.redirects.get("no_work", ""), code, external_id)
             raise Refused(_("This study has no work left. Please return it on the panel."), url)
+
+    def erase_identity(self, annotator: Annotator, user: User) -> str:
+        return privacy.erase_identity(annotator, user)
 
     def came_back_late(self, annotator: Annotator) -> None:
         ledger.add(annotator, ledger.Fact.LATE)

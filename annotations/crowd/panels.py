@@ -1,7 +1,6 @@
 """How people come from a panel, and how they go back."""
 
 import hashlib
-import logging
 import re
 from collections.abc import Mapping
 from typing import get_args
@@ -13,50 +12,23 @@ from annotations.campaigns.models import Campaign
 from annotations.collection.extensions import Refused
 from annotations.collection.models import Annotator
 from annotations.crowd import ledger
-from annotations.crowd.accounts import account_of, client_of
+from annotations.crowd.accounts import account_of
 from annotations.crowd.config import Outcome, Panel
 from annotations.crowd.ledger import Fact, History
 from annotations.database import writing
-from evalhub.outbound.client import OutboundError
-from evalhub.outbound.prolific import study_url
 
-logger = logging.getLogger(__name__)
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
-_PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc={code}"
 # Also what keeps an id from adding a line or a formula to the bonus list.
-_ID = re.compile(r"\w[\w.@-]{0,199}", re.ASCII)
-_SECONDS_TO_VERIFY = 5
-
-
-def link_for(panel: Panel, join_url: str) -> str:
-    """The address to give the panel."""
-    return study_url(join_url) if panel.provider == "prolific" else join_url
+ID_PATTERN = re.compile(r"\w[\w.@-]{0,199}", re.ASCII)
 
 
 def panel_id(campaign: Campaign, panel: Panel, parameters: Mapping[str, str]) -> str:
     given = parameters.get(panel.parameter, "").strip()
-    if given and not _ID.fullmatch(given):
+    if given and not ID_PATTERN.fullmatch(given):
         raise Refused(_("Your id did not arrive properly. Open the study from the panel again."))
-    if given and panel.provider == "prolific" and _confirmed(campaign, given, parameters) is False:
-        raise Refused(_("Prolific does not know this visit. Open the study from Prolific again."))
+    if given:
+        panel.service.check_arrival(campaign, given, parameters)
     return given
-
-
-def _confirmed(campaign: Campaign, participant: str, parameters: Mapping[str, str]) -> bool | None:
-    """None without a key, or when Prolific cannot be asked: that must keep nobody out."""
-    client = client_of(campaign, timeout=_SECONDS_TO_VERIFY)
-    if client is None:
-        return None
-    if not _ID.fullmatch(session := parameters.get("SESSION_ID", "")):
-        return False
-    try:
-        submission = client.submission(session)
-    except OutboundError as error:
-        logger.warning("An arrival could not be verified: %s", error)
-        return None
-    if submission is None or submission.participant != participant:
-        return False
-    return submission.belongs_to(account_of(campaign).study_id)
 
 
 def codes_of(campaign: Campaign, panel: Panel) -> dict[Outcome, str]:
@@ -79,7 +51,7 @@ def send_back(annotator: Annotator, panel: Panel, outcome: Outcome) -> dict[str,
     # Someone who did nothing must not be sent back as having completed the study.
     choices = [outcome] if outcome in ("no_consent", "no_work") else [outcome, OUTCOMES[0]]
     code = next((codes[choice] for choice in choices if choice in codes), "")
-    usual = _PROLIFIC_EXIT if code and panel.provider == "prolific" else ""
+    usual = panel.service.exit_url if code else ""
     url = next((panel.redirects[choice] for choice in choices if choice in panel.redirects), usual)
     as_completed = code == codes["completed"] or (
         url == panel.redirects.get("completed") and "{code}" not in url

@@ -16,10 +16,10 @@ from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import log
 from annotations.collection.extensions import control_share
 from annotations.collection.models import Annotator, Judgment, Pool
+from annotations.collection.panel_ids import require_right_to_panel_ids
 from annotations.crowd.config import Pay, panel_of, pay_of
 from annotations.crowd.ledger import ZERO, Fact, History
 from annotations.crowd.outcomes import LABELS, Status, real_answers, status_of
-from annotations.crowd.panel_ids import require_right_to_panel_ids
 from annotations.quality.config import quality_of
 
 # Beyond this, time between joining and finding no work is taken for a tab left open.
@@ -34,7 +34,6 @@ _AMOUNTS = (
     "bonus_due",
     "due",
 )
-_PROLIFIC_MINIMUM = {"GBP": Decimal(6), "USD": Decimal(8)}
 
 
 @dataclass(frozen=True)
@@ -124,8 +123,8 @@ class _Work(NamedTuple):
 
 def minimum_per_hour(campaign: Campaign) -> Decimal | None:
     pay, panel = pay_of(campaign), panel_of(campaign)
-    if pay.minimum_per_hour is None and panel and panel.provider == "prolific":
-        return _PROLIFIC_MINIMUM.get(pay.currency)
+    if pay.minimum_per_hour is None and panel:
+        return panel.service.minimum_per_hour.get(pay.currency)
     return pay.minimum_per_hour
 
 

@@ -13,12 +13,13 @@ from django.utils.translation import gettext_noop
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import log
 from annotations.collection.models import Annotator
+from annotations.collection.panel_ids import require_right_to_panel_ids
 from annotations.crowd import ledger
 from annotations.crowd.config import pay_of
 from annotations.crowd.ledger import MONEY, ZERO, Fact, History
 from annotations.crowd.models import LedgerEntry
-from annotations.crowd.panel_ids import require_right_to_panel_ids
 from annotations.crowd.pay import Payment, cents, payment_of, payments
+from annotations.crowd.providers import providers
 from annotations.database import writing
 from evalhub.errors import InputError
 
@@ -44,7 +45,7 @@ class BonusList:
 
 
 def bonus_list(campaign: Campaign, user: User) -> BonusList:
-    """As many as Prolific's form takes at once. Someone still at work is left for later."""
+    """As many as a panel's form takes at once. Someone still at work is left for later."""
     require_right_to_panel_ids(campaign, user)
     due = [
         one
@@ -52,6 +53,16 @@ def bonus_list(campaign: Campaign, user: User) -> BonusList:
         if one.bonus_due and one.annotator.external_id and one.annotator.lease_until is None
     ]
     return BonusList(due[:BONUSES_AT_ONCE])
+
+
+def bonuses_after_approvals(campaign: Campaign, user: User) -> BonusList:
+    """The bonus list, without anyone whom an approval on a panel's own pages has paid."""
+    if not (bonuses := bonus_list(campaign, user)).due:
+        return bonuses
+    # Not only the present one: the campaign may have changed its panel.
+    for provider in providers().values():
+        provider.record_approvals(campaign)
+    return bonus_list(campaign, user)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotations.crowd import views
+from annotations.crowd import annotator_views
 
 app_name = "crowd"
-urlpatterns = [path("work/<slug:slug>/leave", views.Leave.as_view(), name="leave")]
+urlpatterns = [path("work/<slug:slug>/leave", annotator_views.Leave.as_view(), name="leave")]

@@ -9,8 +9,8 @@ from django.utils.translation import gettext_noop
 from pydantic import Field, field_validator, model_validator
 
 from annotations.campaigns.models import Campaign
+from annotations.campaigns.sections import section_of
 from annotations.collection.setup.update import change_settings
-from annotations.quality.sections import section_of
 from evalhub.core.declarations import section, setting
 from evalhub.formats.limits import TEXT_CHARACTERS
 from evalhub.protocols.known_spans import KnownSpans

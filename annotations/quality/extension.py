@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign
+from annotations.campaigns.sections import parse_section
 from annotations.campaigns.selectors import campaigns_of
 from annotations.collection.extensions import Extension, Refused
 from annotations.collection.models import Annotator
@@ -19,7 +20,6 @@ from annotations.quality.adjudication import decisions_for_the_gold
 from annotations.quality.config import LIST_OF_KIND, Quality, quality_of
 from annotations.quality.examples import check_example
 from annotations.quality.mixing import mix_of, with_controls
-from annotations.quality.sections import parse_section
 from annotations.quality.stopping import FAILED_ATTENTION, stop_if_checks_missed
 from evalhub.core.kinds import Kind
 from evalhub.errors import InputError

@@ -20,7 +20,7 @@ from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import log
-from annotations.crowd.panel_ids import require_right_to_panel_ids
+from annotations.collection.panel_ids import require_right_to_panel_ids
 from annotations.studio.export_process import run_export
 from evalhub.errors import InputError
 from evalhub.formats.export import CONTENT_TYPES, SUFFIXES, TABLE_FORMATS

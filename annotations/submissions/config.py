@@ -11,7 +11,7 @@ from django.utils.translation import gettext_noop
 from pydantic import Field, field_validator, model_validator
 
 from annotations.campaigns.models import Campaign
-from annotations.quality.sections import parse_section, section_of
+from annotations.campaigns.sections import parse_section, section_of
 from evalhub.core.declarations import section, setting
 from evalhub.formats.campaign_file import CampaignFile, Names
 from evalhub.protocols.material import Settings

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_LIBRARY, _STUDIO = "evalhub.commands", "annotations.studio.commands"
+_LIBRARY, _SERVER = "evalhub.commands", "annotations.commands"
 
 
 @dataclass(frozen=True)
@@ -31,28 +31,28 @@ def needs_site(module: str) -> bool:
 
 
 COMMANDS = {
-    "demo": Command(f"{_STUDIO}.demo", "start the server with example campaigns"),
-    "serve": Command(f"{_STUDIO}.serve", "start the web server and its worker"),
-    "create": Command(f"{_STUDIO}.create", "import and open a campaign"),
-    "update": Command(f"{_STUDIO}.update", "make a running campaign match its file"),
-    "report": Command(f"{_STUDIO}.report", "print a campaign's report"),
+    "demo": Command(f"{_SERVER}.demo", "start the server with example campaigns"),
+    "serve": Command(f"{_SERVER}.serve", "start the web server and its worker"),
+    "create": Command(f"{_SERVER}.create", "import and open a campaign"),
+    "update": Command(f"{_SERVER}.update", "make a running campaign match its file"),
+    "report": Command(f"{_SERVER}.report", "print a campaign's report"),
     "compare": Command(
-        f"{_STUDIO}.compare",
+        f"{_SERVER}.compare",
         "test whether a new system is no worse than a baseline",
         remote_module=f"{_LIBRARY}.compare",
         crash_code=2,
     ),
-    "export": Command(f"{_STUDIO}.export", "write a campaign's judgments or gold"),
+    "export": Command(f"{_SERVER}.export", "write a campaign's judgments or gold"),
     "release": Command(
         "annotations.handover.command", "write everything for a paper, without names"
     ),
-    "backup": Command(f"{_STUDIO}.backup", "write everything to one archive"),
-    "restore": Command(f"{_STUDIO}.restore", "read an archive back"),
+    "backup": Command(f"{_SERVER}.backup", "write everything to one archive"),
+    "restore": Command(f"{_SERVER}.restore", "read an archive back"),
     "account": Command(
-        f"{_STUDIO}.account", "add a researcher, or print a sign-in link or an API token"
+        f"{_SERVER}.account", "add a researcher, or print a sign-in link or an API token"
     ),
-    "key": Command(f"{_STUDIO}.key", "say where a model's API key may go, and who may use it"),
-    "worker": Command(f"{_STUDIO}.worker", "run background jobs beside a separate web server"),
+    "key": Command(f"{_SERVER}.key", "say where a model's API key may go, and who may use it"),
+    "worker": Command(f"{_SERVER}.worker", "run background jobs beside a separate web server"),
     "protocols": Command(
         f"{_LIBRARY}.protocols", "list the protocols, each with an example campaign"
     ),

@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "annotations.analysis",
     "annotations.quality",
     "annotations.crowd",
+    "annotations.prolific",
     "annotations.studio",
     "annotations.outputs",
     "annotations.handover",

@@ -8,9 +8,9 @@ from annotations.accounts.services import first_owner
 from annotations.analysis.exports import export_judgments
 from annotations.campaigns.services import mark_changed
 from annotations.collection.annotators import exclude
-from annotations.crowd import prolific
 from annotations.crowd.config import panel_of
 from annotations.crowd.panels import codes_of
+from annotations.prolific import services as prolific
 from tests.crowd.people import arrive, join
 from tests.support.prolific import KEY
 from tests.support.site import outputs, score

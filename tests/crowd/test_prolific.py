@@ -7,9 +7,9 @@ import pytest
 from django.db import connection
 
 from annotations.accounts.services import first_owner
-from annotations.crowd import prolific
 from annotations.crowd.accounts import account_of
 from annotations.crowd.models import PanelAccount
+from annotations.prolific import services as prolific
 from evalhub.errors import InputError
 from tests.crowd.people import arrive, join
 from tests.studio.world import signed_in

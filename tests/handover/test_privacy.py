@@ -19,10 +19,10 @@ from annotations.collection.annotators import exclude, invite
 from annotations.collection.links import personal_url
 from annotations.collection.setup.update import change_settings
 from annotations.crowd.privacy import erase_identity
-from annotations.crowd.prolific import set_key
 from annotations.handover.identities import disclosure_of
 from annotations.handover.services import save_answers, save_decisions
 from annotations.keys.services import set_terms
+from annotations.prolific.services import set_key
 from annotations.quality import entry
 from annotations.quality.adjudication import decide
 from evalhub.release.anonymous import anonymous_study

@@ -98,7 +98,7 @@ def test_a_checkpoint_is_not_passed_on_the_texts_that_it_shares_with_the_baselin
     assert (gate["basis"], gate["lead"]) == ("calibrated_judge", pytest.approx(-10, abs=2))
     assert evalhub("compare", campaign.slug, "twin", "v1").code == 0
 
-    monkeypatch.setattr("annotations.studio.commands.compare.compare", None)
+    monkeypatch.setattr("annotations.commands.compare.compare", None)
     assert evalhub("compare", campaign.slug, "v2", "v1").code == 2
     mark_changed(campaign, state=Campaign.State.DRAFT)
     assert "is a draft" in evalhub("compare", campaign.slug, "v2", "v1").err

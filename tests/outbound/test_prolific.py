@@ -1,8 +1,8 @@
 import pytest
 
 from annotations.crowd.panels import OUTCOMES
+from annotations.prolific.client import Draft, Prolific, ProlificError, Submission
 from evalhub.outbound.client import NotAllowed
-from evalhub.outbound.prolific import Draft, Prolific, ProlificError, Submission
 from tests.support.endpoint import endpoint
 from tests.support.prolific import KEY, fake_prolific
 from tests.support.prolific_rules import problems_of_draft

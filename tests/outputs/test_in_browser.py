@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from annotations.collection.links import personal_url
 from annotations.collection.loaded_annotator import load_annotator
 from annotations.collection.models import Chat, Task
-from annotations.studio.finished_example import create_finished_example
+from annotations.commands.finished_example import create_finished_example
 from evalhub.protocols import example_path, presets
 from tests.outputs.tab import Tab, judge
 from tests.studio.test_accessibility import findings, queries_beside_playwright  # noqa: F401

@@ -72,6 +72,7 @@ def test_no_app_names_a_preset():
     bare = re.compile(f"""["'/]({"|".join(distinctive)})["'.]""")
     files = [
         *(ROOT / "annotations").rglob("*.py"),
+        *(ROOT / "annotations").rglob("*.html"),
         *TEMPLATES.rglob("*.html"),
         *STATIC.rglob("*.js"),
     ]

@@ -13,7 +13,7 @@ from tests.support.site import Site
 KEY = "a-prolific-key-in-plain-text"
 CAMPAIGNS, ACCOUNTS = "campaigns_campaign", "crowd_panelaccount"
 READ_KEY = """
-from annotations.crowd.accounts import client_of
+from annotations.prolific.services import client_of
 print(client_of(Campaign.objects.get()).key)
 """
 

@@ -18,8 +18,8 @@ from annotations.campaigns.models import Campaign, Invitation
 from annotations.collection.annotators import invite
 from annotations.collection.links import personal_url
 from annotations.collection.setup.update import match_file
-from annotations.crowd import prolific
 from annotations.jobs.models import Job
+from annotations.prolific import services as prolific
 from annotations.submissions.organising import close
 from evalhub.core.paths import TEMPLATES
 from evalhub.formats.campaign_reading import read_campaign_file
@@ -29,6 +29,7 @@ from tests.studio.world import RULES, file, filled_in, run_jobs, signed_in
 from tests.submissions.task import write_task
 from tests.support.campaigns import raters
 from tests.support.endpoint import endpoint
+from tests.support.needs import ROOT
 from tests.support.prolific import KEY, fake_prolific
 from tests.support.site import outputs
 
@@ -266,8 +267,9 @@ def test_a_faulty_value_in_any_form_leaves_the_others_there(world, settings, mon
     assert not faults, "\n".join(faults)
 
     written_by_hand = {
-        path.relative_to(TEMPLATES).as_posix()
-        for path in TEMPLATES.rglob("*.html")
+        path.relative_to(folder).as_posix()
+        for folder in [TEMPLATES, *ROOT.glob("annotations/*/templates")]
+        for path in folder.rglob("*.html")
         if "<form" in (text := path.read_text()) and lxml.html.fromstring(text).xpath(TYPED_IN)
     }
     forgotten = {*forms_that_take_typing(), *written_by_hand} - checked - templates

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 from rest_framework.views import APIView
 
+from annotations.collection.setup.update import change_settings
 from annotations.studio.access import ForMember, ForResearcher
 from annotations.studio.api.schema import ResearcherSchema
 from evalhub.errors import InputError
@@ -65,3 +66,16 @@ class CampaignApi(ForMember, ResearcherApi):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         self.admit(kwargs["slug"])
+
+
+class SettingsApi(CampaignApi):
+    """Some top-level keys of the campaign file. A PUT replaces those that it names."""
+
+    shape: type[BaseSerializer]
+
+    def get(self, request: Request, slug: str) -> Response:
+        return Response(self.shape(self.campaign.spec).data)
+
+    def put(self, request: Request, slug: str) -> Response:
+        change_settings(self.campaign, self.given(self.shape), self.user)
+        return self.get(request, slug)

@@ -13,7 +13,7 @@ from annotations.campaigns import members
 from annotations.campaigns.models import Invitation, LogEntry, Membership
 from annotations.collection.links import personal_url
 from annotations.collection.models import Annotator
-from annotations.crowd.panel_ids import may_see_link
+from annotations.collection.panel_ids import may_see_link
 from annotations.studio.access import Role
 from annotations.studio.api.base import CampaignApi, Pages
 from annotations.studio.forms.campaign import MOST_LINKS_AT_ONCE

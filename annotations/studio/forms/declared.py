@@ -156,6 +156,9 @@ class DeclaredForm(forms.Form):
             fields.setdefault(one.place, []).append(self[one.name])
         return fields
 
+    def places_with_errors(self) -> set[str]:
+        return {one.place for one in self.offered() if one.name in self.errors}
+
     def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
         stored = super().get_initial_for_field(field, field_name)
         return field.as_typed(stored) if isinstance(field, Names | Percent | Switch) else stored

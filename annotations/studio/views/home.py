@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.safestring import mark_safe
 
 from annotations.collection.links import join_url
+from annotations.collection.panel_ids import may_see_link
 from annotations.collection.series_links import series_links
-from annotations.crowd.panel_ids import may_see_link
 from annotations.studio import downloads
 from annotations.studio.access import Role
 from annotations.studio.selectors import annotators_of, listed_campaigns, series_of, series_reports

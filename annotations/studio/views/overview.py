@@ -11,8 +11,8 @@ from django.utils.translation import gettext_noop
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import log, set_state
 from annotations.collection.links import join_url, personal_url
+from annotations.collection.panel_ids import may_see_link
 from annotations.collection.progress import progress_of
-from annotations.crowd.panel_ids import may_see_link
 from annotations.studio import downloads
 from annotations.studio.access import Role
 from annotations.studio.forms.campaign import LinksForm

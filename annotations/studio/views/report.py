@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotations.analysis.reports import request_report, stored_report
-from annotations.crowd.panel_ids import may_see_panel_ids
+from annotations.collection.panel_ids import may_see_panel_ids
 from annotations.studio import downloads
 from annotations.studio.forms.campaign import ExportForm
 from annotations.studio.views.base import CampaignPage

@@ -7,10 +7,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotations.crowd import approvals, pay, payouts
+from annotations.crowd import pay, payouts
+from annotations.crowd.privacy import erase_identity
+from annotations.quality.api import RaterApi, RaterNameSerializer
 from annotations.studio.access import Role
-from annotations.studio.api.base import CampaignApi
-from annotations.studio.api.quality import SettingsApi
+from annotations.studio.api.base import CampaignApi, SettingsApi
 
 
 def _amount(**options: bool) -> serializers.DecimalField:
@@ -31,45 +32,6 @@ class CrowdSerializer(serializers.Serializer):
 class Crowd(SettingsApi):
     read_role = Role.EDITOR
     shape = CrowdSerializer
-
-
-class ReviewSerializer(serializers.Serializer):
-    id = serializers.CharField()
-    status = serializers.CharField(allow_blank=True)
-    code = serializers.CharField(allow_blank=True)
-    rater = serializers.CharField(allow_null=True)
-    tasks = serializers.IntegerField()
-    suggested = serializers.BooleanField(help_text="Awaits review, and the whole reward is due.")
-    outcome = serializers.CharField(
-        source="payment.status", allow_null=True, help_text="Their status here."
-    )
-    due = serializers.DecimalField(12, 2, source="payment.due", allow_null=True)
-
-
-class Submissions(CampaignApi):
-    read_role = Role.EDITOR
-
-    @extend_schema(operation_id="prolific_submissions", responses=ReviewSerializer(many=True))
-    def get(self, request: Request, slug: str) -> Response:
-        return Response(ReviewSerializer(approvals.reviews(self.campaign), many=True).data)
-
-
-class ApprovalSerializer(serializers.Serializer):
-    submissions = serializers.ListField(child=serializers.CharField(), write_only=True)
-    accepted = serializers.ListField(child=serializers.CharField(), read_only=True)
-    skipped = serializers.ListField(child=serializers.CharField(), read_only=True)
-    unconfirmed = serializers.ListField(child=serializers.CharField(), read_only=True)
-    error = serializers.CharField(read_only=True)
-
-
-class Approvals(CampaignApi):
-    @extend_schema(
-        operation_id="prolific_approve", request=ApprovalSerializer, responses=ApprovalSerializer
-    )
-    def post(self, request: Request, slug: str) -> Response:
-        """Approve these submissions, which pays them. It is safe to send again."""
-        chosen = self.given(ApprovalSerializer)["submissions"]
-        return Response(asdict(approvals.approve(self.campaign, chosen, self.user)))
 
 
 class SheetQuerySerializer(serializers.Serializer):
@@ -115,7 +77,7 @@ class Bonuses(CampaignApi):
     @extend_schema(operation_id="bonuses", responses=BonusesSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """For owners only, since it holds panel ids."""
-        bonuses = approvals.bonuses_after_approvals(self.campaign, self.user)
+        bonuses = payouts.bonuses_after_approvals(self.campaign, self.user)
         return Response(BonusesSerializer(bonuses).data)
 
     @extend_schema(operation_id="bonuses_paid", request=BonusesSerializer, responses={204: None})
@@ -148,3 +110,12 @@ class Paid(CampaignApi):
     def get(self, request: Request, slug: str) -> Response:
         """Every recorded payment, the latest first. A negative one undoes a mistaken record."""
         return Response(PaidSerializer(payouts.recorded_payments(self.campaign), many=True).data)
+
+
+class Erasures(RaterApi):
+    @extend_schema(
+        operation_id="rater_erase", request=RaterNameSerializer, responses=RaterNameSerializer
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Erase who a rater is, for good. The reply has the new name of their judgments."""
+        return Response({"rater": erase_identity(self.annotator(), self.user)})

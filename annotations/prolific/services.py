@@ -15,15 +15,16 @@ from django.views.decorators.debug import sensitive_variables
 
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import log
-from annotations.crowd.accounts import account_of, client_of
+from annotations.crowd.accounts import account_of
 from annotations.crowd.config import Outcome, panel_of, pay_of
 from annotations.crowd.models import PanelAccount
 from annotations.crowd.panels import codes_of
-from annotations.crowd.sealing import seal
+from annotations.crowd.sealing import seal, unseal
+from annotations.prolific.client import Draft, Prolific, ProlificError
 from evalhub.errors import InputError
 from evalhub.outbound.client import OutboundError
-from evalhub.outbound.prolific import Draft, Prolific, ProlificError
 
+PROVIDER = "prolific"
 CALL_SECONDS = 30
 # The longest call, and a while for Prolific to finish one that was given up.
 _DRAFT_MAY_TAKE = timedelta(minutes=2)
@@ -50,6 +51,13 @@ def _account(campaign: Campaign) -> QuerySet[PanelAccount]:
     return PanelAccount.objects.filter(pk=account_of(campaign).pk)
 
 
+@sensitive_variables()
+def client_of(campaign: Campaign, timeout: float = 30) -> Prolific | None:
+    """None unless the operator has named the API's address and a researcher has given a key."""
+    key = settings.EVALHUB_PROLIFIC_API and unseal(account_of(campaign).sealed_key)
+    return Prolific(settings.EVALHUB_PROLIFIC_API, key, timeout) if key else None
+
+
 @contextmanager
 def calling(campaign: Campaign) -> Iterator[Prolific]:
     if not settings.EVALHUB_PROLIFIC_API:
@@ -64,7 +72,7 @@ def calling(campaign: Campaign) -> Iterator[Prolific]:
 
 def prolific_codes(campaign: Campaign) -> dict[Outcome, str]:
     panel = panel_of(campaign)
-    if panel is None or panel.provider != "prolific":
+    if panel is None or panel.provider != PROVIDER:
         raise InputError(_("Choose Prolific as this campaign's panel first."))
     return codes_of(campaign, panel)
 

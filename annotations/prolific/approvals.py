@@ -14,10 +14,10 @@ from annotations.campaigns.services import log
 from annotations.crowd.accounts import account_of, has_key
 from annotations.crowd.outcomes import Status
 from annotations.crowd.pay import Payment, payments
-from annotations.crowd.payouts import BonusList, bonus_list, mark_approved
-from annotations.crowd.prolific import calling, prolific_codes
+from annotations.crowd.payouts import mark_approved
+from annotations.prolific.client import APPROVED, AWAITING_REVIEW, Approval, Submission
+from annotations.prolific.services import calling, prolific_codes
 from evalhub.errors import InputError
-from evalhub.outbound.prolific import APPROVED, AWAITING_REVIEW, Approval, Submission
 
 
 @dataclass(frozen=True)
@@ -68,13 +68,11 @@ def reviews(campaign: Campaign) -> list[Review]:
     return found
 
 
-def bonuses_after_approvals(campaign: Campaign, user: User) -> BonusList:
-    """The bonus list, without anyone whom an approval on Prolific's own pages has paid."""
-    bonuses, account = bonus_list(campaign, user), account_of(campaign)
-    if not (
-        bonuses.due and account.study_id and settings.EVALHUB_PROLIFIC_API and has_key(account)
-    ):
-        return bonuses
+def record_approvals(campaign: Campaign) -> None:
+    """Those given on Prolific's own pages, if there is a study and a key to ask with."""
+    account = account_of(campaign)
+    if not (account.study_id and settings.EVALHUB_PROLIFIC_API and has_key(account)):
+        return
     try:
         _fetch(campaign)
     except InputError as error:
@@ -83,7 +81,6 @@ def bonuses_after_approvals(campaign: Campaign, user: User) -> BonusList:
             "Try again, or remove the Prolific key and mark approvals on the Pay page."
         )
         raise InputError(message % {"problem": error}) from None
-    return bonus_list(campaign, user)
 
 
 def approve(campaign: Campaign, submission_ids: Sequence[str], user: User) -> Approval:

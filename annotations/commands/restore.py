@@ -6,7 +6,7 @@ from pathlib import Path
 from django.contrib.auth.models import User
 
 from annotations.campaigns.models import Campaign
-from annotations.studio.archive import restore_archive
+from annotations.commands.archive import restore_archive
 from evalhub.commands.console import progress_lines
 from evalhub.errors import InputError
 

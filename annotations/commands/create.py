@@ -14,7 +14,6 @@ from annotations.collection.models import Annotator
 from annotations.collection.series_links import series_links
 from annotations.collection.setup.create import create_campaigns, size_of
 from annotations.crowd.config import panel_of
-from annotations.crowd.panels import link_for
 from evalhub.commands.console import print_json, progress_lines, warn
 from evalhub.errors import InputError
 from evalhub.formats.campaign_keys import in_campaign_terms
@@ -90,6 +89,6 @@ def _lines(campaign: Campaign, result: dict[str, Any]) -> list[str]:
     return [
         f"The campaign {result['campaign']} is open. Its links work while `evalhub serve` runs.",
         *(f"  the team {team['name']}: {team['url']}" for team in result["teams"]),
-        f"  for the panel: {link_for(panel, link)}" if panel else f"  anyone: {link}",
+        f"  for the panel: {panel.service.link(link)}" if panel else f"  anyone: {link}",
         *(f"  {annotator['name']}: {annotator['url']}" for annotator in result["annotators"]),
     ]

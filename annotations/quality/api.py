@@ -9,12 +9,10 @@ from rest_framework.response import Response
 from annotations.campaigns.selectors import campaigns_of
 from annotations.collection.annotators import exclude
 from annotations.collection.models import Annotator
-from annotations.collection.setup.update import change_settings
-from annotations.crowd.privacy import erase_identity
 from annotations.quality.config import MOST_EXAMPLES
 from annotations.quality.promotion import start_promotion
 from annotations.quality.verdicts import rater_qualities, readmit
-from annotations.studio.api.base import CampaignApi
+from annotations.studio.api.base import CampaignApi, SettingsApi
 from annotations.studio.api.library import JobSerializer, started
 from evalhub.core.declarations import declared
 
@@ -27,19 +25,6 @@ class ChecksSerializer(serializers.Serializer):
     quality = serializers.DictField(
         required=False, allow_null=True, help_text="As in a campaign file."
     )
-
-
-class SettingsApi(CampaignApi):
-    """Some top-level keys of the campaign file. A PUT replaces those that it names."""
-
-    shape: type[serializers.Serializer]
-
-    def get(self, request: Request, slug: str) -> Response:
-        return Response(self.shape(self.campaign.spec).data)
-
-    def put(self, request: Request, slug: str) -> Response:
-        change_settings(self.campaign, self.given(self.shape), self.user)
-        return self.get(request, slug)
 
 
 @extend_schema_view(
@@ -100,15 +85,6 @@ class Reinstatements(RaterApi):
     def post(self, request: Request, slug: str) -> Response:
         readmit(self.annotator(), self.user)
         return Response(status=204)
-
-
-class Erasures(RaterApi):
-    @extend_schema(
-        operation_id="rater_erase", request=RaterNameSerializer, responses=RaterNameSerializer
-    )
-    def post(self, request: Request, slug: str) -> Response:
-        """Erase who a rater is, for good. The reply has the new name of their judgments."""
-        return Response({"rater": erase_identity(self.annotator(), self.user)})
 
 
 class PromotionSerializer(serializers.Serializer):

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from annotations.studio.archive import write_archive
+from annotations.commands.archive import write_archive
 from evalhub.commands.console import progress_lines
 
 

@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
 from annotations.collection.links import join_url
-from annotations.crowd import approvals, prolific
 from annotations.crowd.accounts import account_of, has_key
+from annotations.crowd.views import CrowdPage
+from annotations.prolific import approvals, services
+from annotations.prolific.forms import DraftForm, KeyForm, StudyForm
 from annotations.studio.access import Role
-from annotations.studio.forms.prolific import DraftForm, KeyForm, StudyForm
-from annotations.studio.views.crowd import CrowdPage
 from evalhub.errors import InputError
 
 _FORMS = {"key": KeyForm, "study": StudyForm, "draft": DraftForm}
@@ -22,7 +22,7 @@ _FORMS = {"key": KeyForm, "study": StudyForm, "draft": DraftForm}
 
 @method_decorator(sensitive_post_parameters("key"), name="dispatch")
 class Prolific(CrowdPage):
-    template_name = "crowd/prolific.html"
+    template_name = "prolific/page.html"
     read_role = Role.EDITOR
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
@@ -59,12 +59,12 @@ class Prolific(CrowdPage):
 
     def _save(self, name: str, given: dict[str, Any]) -> str:
         if name == "key":
-            prolific.set_key(self.campaign, given["key"], self.user)
+            services.set_key(self.campaign, given["key"], self.user)
         elif name == "study":
-            prolific.link_study(self.campaign, given["study_id"], self.user)
+            services.link_study(self.campaign, given["study_id"], self.user)
         else:
             link = join_url(self.campaign, self.request)
-            prolific.create_draft(self.campaign, self.user, join_url=link, **given)
+            services.create_draft(self.campaign, self.user, join_url=link, **given)
             return _("The draft is on Prolific. Check it there, and publish it.")
         return _("Saved.")
 

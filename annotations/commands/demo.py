@@ -8,8 +8,8 @@ from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns
 from annotations.collection.links import join_url
 from annotations.collection.setup.create import create_campaigns
-from annotations.studio.commands.serve import add_arguments, serve
-from annotations.studio.finished_example import FINISHED_NAME, create_finished_example
+from annotations.commands.finished_example import FINISHED_NAME, create_finished_example
+from annotations.commands.serve import add_arguments, serve
 from evalhub.core.paths import EXAMPLES
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.formats.campaign_reading import read_campaign_file

@@ -12,6 +12,7 @@ from annotations.crowd.config import MOST_MONEY, panel_of, pay_of
 from annotations.crowd.outcomes import LABELS
 from annotations.crowd.panels import OUTCOMES
 from annotations.crowd.pay import Payment
+from annotations.crowd.providers import providers
 from annotations.studio.forms.declared import (
     field_for,
     label_of,
@@ -27,7 +28,9 @@ class PanelForm(EditForm):
 
     provider = forms.ChoiceField(
         label=label_of("panel.provider"),
-        choices={"": _("No panel"), "prolific": "Prolific", "generic": _("Another panel")},
+        choices=lambda: (
+            {"": _("No panel")} | {name: one.label for name, one in providers().items()}
+        ),
         required=False,
     )
 
@@ -46,6 +49,9 @@ class PanelForm(EditForm):
     def outcomes(self) -> list[tuple[Any, forms.BoundField, forms.BoundField]]:
         return [(LABELS[one], self[f"codes_{one}"], self[f"redirects_{one}"]) for one in OUTCOMES]
 
+    def panels_with_an_exit(self) -> list[str]:
+        return [str(one.label) for one in providers().values() if one.exit_url]
+
     def key_of(self, field: str) -> str:
         return "panel." + (field.replace("_", ".", 1) if field.startswith(_BY_OUTCOME) else field)
 
@@ -61,7 +67,7 @@ class PanelForm(EditForm):
             if self.edited and "provider" not in self.edited:
                 self.add_error("provider", _("Choose the panel that these settings are for."))
             return
-        if given["provider"] == "generic" and not given.get("id_parameter"):
+        if not (given.get("id_parameter") or providers()[given["provider"]].id_parameter):
             self.add_error("id_parameter", _("Another panel needs this. Its help pages name it."))
         for name in _BY_OUTCOME:
             filled = [outcome for outcome in OUTCOMES if given.get(f"{name}_{outcome}")]
