@@ -17,6 +17,8 @@ from django.db.models import Model, QuerySet
 T = TypeVar("T")
 Row = TypeVar("Row", bound=Model)
 _MOST_PARAMETERS = 30_000
+PAUSE_AFTER_BULK_WRITE = 0.5
+"""As a multiple of the time that the write took."""
 # SQLite has one writer. Threads that queue here start at once; its own busy handler sleeps.
 _sqlite_writer = threading.RLock()
 
@@ -80,7 +82,7 @@ def _commit_waiting() -> None:
 
 
 @contextmanager
-def writing_in_bulk(pause: float = 0.5) -> Iterator[None]:
+def writing_in_bulk(pause: float = PAUSE_AFTER_BULK_WRITE) -> Iterator[None]:
     """One short transaction of many. Annotators then have `pause` times as long to write."""
     with writing():
         started = time.monotonic()
@@ -129,6 +131,11 @@ def for_update() -> str:
 
 def marks(values: Sequence[Any]) -> str:
     return ", ".join(["%s"] * len(values))
+
+
+def numbers(values: Iterable[int]) -> str:
+    """Whole numbers as part of a statement, which is quicker than as many parameters."""
+    return ", ".join([f"{value:d}" for value in values])
 
 
 def stamp(moment: datetime) -> Any:

@@ -17,8 +17,8 @@ from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns
 from annotations.campaigns.services import mark_changed, set_state
 from annotations.collection.extensions import Extension
-from annotations.collection.giving_way import without_rests
 from annotations.collection.models import Pool
+from annotations.collection.throttle import without_rests
 from annotations.database import writing
 from annotations.jobs.models import Job
 from annotations.jobs.registry import chore, job

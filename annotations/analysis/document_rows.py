@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from annotations.collection.models import Task
+from annotations.analysis.stored_rows import StoredJudgment
 from annotations.collection.tasks import Control
 from evalhub.core.kinds import Kind
 from evalhub.protocols import Measurement
@@ -15,16 +15,16 @@ from evalhub.protocols.known_spans import KnownSpans, marks_planted_error
 Row = dict[str, Any]
 
 
-def columns_by_system(task: Task, output_id: int) -> dict[str, int | None] | None:
+def columns_by_system(judgment: StoredJudgment, output_id: int) -> dict[str, int | None] | None:
     """The systems that a judgment of this output may count for, each with its column.
 
     Another lineup may hold the same text, but in another document, and judges it there. None
     where screens do not show documents.
     """
-    now = task.unit and task.unit.layout
+    now = judgment.unit and judgment.unit.layout
     if not now:
         return None
-    shown = (task.layout or now)["columns"]
+    shown = (judgment.layout or now)["columns"]
     own = [column for column, cell in enumerate(shown) if cell["output"] == output_id]
     systems = {system for cell in [*shown, *now["columns"]] for system in cell["systems"]}
     columns: dict[str, int | None] = dict.fromkeys(systems, own[0] if own else None)
@@ -32,22 +32,24 @@ def columns_by_system(task: Task, output_id: int) -> dict[str, int | None] | Non
     return columns
 
 
-def whole_document_subjects(task: Task, column: int, tags: Mapping[str, str]) -> Iterator[Row]:
+def whole_document_subjects(
+    judgment: StoredJudgment, column: int, tags: Mapping[str, str]
+) -> Iterator[Row]:
     """Who an answer about a column's whole document counts for: whoever has that text now.
 
     A control's is of no real document.
     """
-    unit = task.unit
-    if unit is None or task.kind != Kind.REAL:
+    unit = judgment.unit
+    if not (unit and unit.layout and judgment.layout) or judgment.kind != Kind.REAL:
         return
-    item, shown = unit.item, task.layout["columns"][column]
+    item, shown = unit.item, judgment.layout["columns"][column]
     name = f"{WHOLE_DOCUMENT}{item.document or item.key}"
     same = (cell["systems"] for cell in unit.layout["columns"] if cell["whole"] == shown["whole"])
     current: list[str] = next(same, [])
     systems = list(dict.fromkeys([*current, *shown["systems"]]))
     for system in systems:
         about: Row = {"item": name, "system": system, "output": f"{name}/{shown['whole']}", **tags}
-        about |= {"document": item.document or None, "kind": task.kind, "position": column}
+        about |= {"document": item.document or None, "kind": judgment.kind, "position": column}
         yield about | ({"withdrawn": True} if unit.withdrawn or system not in current else {})
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from django.db.models import Min
 
 from annotations.campaigns.models import Campaign, Output
-from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Task, Unit
+from annotations.collection.throttle import throttled
 from annotations.database import batches
 from evalhub.core.kinds import Kind
 from evalhub.planning.fair_sample import FairSample, StoredScreen, fair_sample
@@ -38,7 +38,7 @@ def _screens(campaign: Campaign, reused_until: int | None) -> Iterator[StoredScr
         answers[unit_id].append(task_id)
     live = units.filter(withdrawn=False).order_by("block", "item", "pk")
     rows = list(live.values_list("pk", "item", "outputs", "systems", "after_task"))
-    for batch in giving_way(batches(rows, 500)):
+    for batch in throttled(batches(rows, 500)):
         outputs = Output.objects.filter(item__in={row[1] for row in batch})
         makers = dict(outputs.values_list("pk", "systems"))
         for pk, item, shown, systems, after_task in batch:

@@ -1,5 +1,6 @@
 """A campaign's judgments as the rows of its export."""
 
+import json
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -14,11 +15,18 @@ from annotations.analysis.document_rows import (
 )
 from annotations.analysis.fair_samples import fair_sample_of
 from annotations.analysis.models import SlowMeasurement
-from annotations.campaigns.models import Campaign, Item, Output
-from annotations.collection.giving_way import giving_way
-from annotations.collection.models import Annotator, Chat, Judgment, Task
-from annotations.collection.tasks import own_screen, place_in_columns, screen_of
-from annotations.database import batches, writing
+from annotations.analysis.stored_rows import (
+    PAGE,
+    StoredItem,
+    StoredJudgment,
+    StoredOutput,
+    stored_judgments,
+)
+from annotations.campaigns.models import Campaign
+from annotations.collection.models import Annotator, Chat, Judgment
+from annotations.collection.tasks import own_screen, place_in_columns, screen_from
+from annotations.collection.throttle import throttled
+from annotations.database import batches, numbers, select, writing
 from evalhub.core.items import Screen
 from evalhub.core.progress import Progress, no_progress
 from evalhub.core.version import __version__
@@ -53,49 +61,38 @@ def observation_rows(
     ids = sorted(judgments.values_list("pk", flat=True))
     raters = {annotator.pk: annotator for annotator in campaign.annotators.all()}
     done, set_aside = 0, fair_sample_of(campaign).set_aside
-    for batch in giving_way(batches(ids, 500)):
+    for batch in throttled(batches(ids, PAGE)):
         page = _Page(campaign, batch)
         for judgment in page.judgments:
-            rows = page.rows(judgment, raters[judgment.task.annotator_id])
-            if set_aside:
-                rows = (
-                    _marked(row, (judgment.task_id, row["system"]) in set_aside) for row in rows
-                )
-            if everything:
-                status = {"status": _status(judgment), "revision": judgment.revision}
-                rows = (row | status for row in rows)
-            yield from rows
+            for row in page.rows(judgment, raters[judgment.annotator_id]):
+                if set_aside and (judgment.task_id, row["system"]) in set_aside:
+                    row["set_aside"] = True
+                if everything:
+                    row |= {"status": _status(judgment), "revision": judgment.revision}
+                yield row
         page.keep_slow_measurements()
         done += len(batch)
         progress("Reading judgments", done, len(ids))
 
 
-def output_columns(item: Item, output: Output, system: str) -> Row:
+def output_columns(item: StoredItem, output: StoredOutput, system: str) -> Row:
     """What describes one system's output, in the export and in a study's table of outputs."""
     produced = output.systems.get(system, {})
-    tags = {
-        tag_column(name): value for name, value in (item.tags | produced.get("tags", {})).items()
-    }
-    known = {"document": item.document or None, "logprob": produced.get("logprob")}
-    return {
-        "item": item.key,
-        "system": system,
-        "output": str(output.pk),
-        **tags,
-        **{name: value for name, value in known.items() if value is not None},
-        "source": item.source,
-        "text": output.text,
-    }
+    row: Row = {"item": item.key, "system": system, "output": str(output.pk)}
+    for name, value in (item.tags | produced.get("tags", {})).items():
+        row[tag_column(name)] = value
+    if item.document:
+        row["document"] = item.document
+    if produced.get("logprob") is not None:
+        row["logprob"] = produced["logprob"]
+    row["source"], row["text"] = item.source, output.text
+    return row
 
 
-def _marked(row: Row, is_set_aside: bool) -> Row:
-    return row | {"set_aside": True} if is_set_aside else row
-
-
-def _status(judgment: Judgment) -> str:
-    if judgment.revision != judgment.task.revision:
+def _status(judgment: StoredJudgment) -> str:
+    if judgment.revision != judgment.latest_revision:
         return "superseded"
-    return "surplus" if judgment.task.surplus else "latest"
+    return "surplus" if judgment.surplus else "latest"
 
 
 class _Page:
@@ -103,51 +100,31 @@ class _Page:
 
     def __init__(self, campaign: Campaign, ids: list[int]) -> None:
         self.campaign, spec = campaign, campaign.spec
-        stored = Judgment.objects.filter(pk__in=ids).select_related("task__unit__item")
-        self.judgments = list(stored.order_by("pk"))
-        tasks = [judgment.task for judgment in self.judgments]
-        self.outputs = Output.objects.in_bulk({pk for task in tasks for pk in task.outputs})
-        chats = Chat.objects.filter(task__in=tasks) if campaign.protocol.chat else []
+        self.judgments = stored_judgments(ids)
+        tasks = (judgment.task_id for judgment in self.judgments)
+        chats = Chat.objects.filter(task__in=list(tasks)) if campaign.protocol.chat else []
         self.transcripts = {chat.task_id: chat.turns for chat in chats}
         self.method = f"{__version__} {spec.language} {spec.pretokenized}"
-        kept = SlowMeasurement.objects.filter(judgment__in=ids, method=self.method)
-        self.kept = dict(kept.values_list("judgment", "measurements"))
+        kept = select(
+            "SELECT judgment_id, measurements FROM analysis_slowmeasurement "
+            f"WHERE judgment_id IN ({numbers(ids)}) AND method = %s",
+            self.method,
+        )
+        self.kept = {pk: json.loads(measurements) for pk, measurements in kept}
         self.slow: list[SlowMeasurement] = []
 
-    def rows(self, judgment: Judgment, rater: Annotator) -> Iterator[Row]:
-        task, unit = judgment.task, judgment.task.unit
-        control: Any = task.control or {}
-        screen = (
-            screen_of(unit, task.outputs, self.outputs, control) if unit else own_screen(control)
-        )
-        place_in_columns(screen, task.layout, task.outputs)
-        if task.pk in self.transcripts:
-            screen.context = self.transcripts[task.pk]
+    def rows(self, judgment: StoredJudgment, rater: Annotator) -> Iterator[Row]:
+        unit, control, screen = judgment.unit, judgment.control, self._screen(judgment)
         positions = {shown.key: position for position, shown in enumerate(screen.outputs)}
-        common = {
-            "rater": rater.name,
-            "seconds": judgment.seconds,
-            "task": task.public_id,
-            "time": judgment.time.isoformat(),
-        }
-        optional = {
-            "round": rater.round,
-            "document_screen": task.layout and task.layout["screen"],
-            "pasted": judgment.pasted,
-            "instructions": self.campaign.instructions_version > 1
-            and judgment.instructions_version,
-        }
-        common |= {name: value for name, value in optional.items() if value}
+        common = self._common(judgment, rater)
         for measured in self._measure(judgment, screen):
             position = positions.get(measured.key)
-            expected = control.get("expected", {}).get(measured.key, {}).get(measured.criterion)
-            output_id = task.outputs[position] if unit and position is not None else None
-            checks = span_checks(control, measured, output_id) if control else {}
-            if unit and (column := column_of(measured.key)) is not None:
+            if unit and position is None and (column := column_of(measured.key)) is not None:
                 tags = {tag_column(name): value for name, value in unit.item.tags.items()}
-                subjects = whole_document_subjects(task, column, tags)
+                subjects = whole_document_subjects(judgment, column, tags)
             else:
-                subjects = self._subjects(task, screen, position)
+                subjects = self._subjects(judgment, screen, position)
+            further = _against_known(judgment, measured, position) if control else measured.extra
             for about in subjects:
                 yield {
                     **common,
@@ -157,41 +134,75 @@ class _Page:
                     "excluded": rater.excluded or "withdrawn" in about,
                     "position": about.get("position", position),
                     "part": measured.part,
-                    **({} if expected is None else {"expected": expected}),
-                    **measured.extra,
-                    **checks,
+                    **further,
                 }
 
-    def _subjects(self, task: Task, screen: Screen, position: int | None) -> Iterator[Row]:
+    def _screen(self, judgment: StoredJudgment) -> Screen:
+        if unit := judgment.unit:
+            item = unit.item
+            screen = screen_from(
+                (item.source, item.references, item.context, item.media, item.material),
+                [(o.pk, o.text, o.context, o.media, o.material) for o in judgment.outputs],
+                unit.stage,
+                judgment.control,
+            )
+        else:
+            screen = own_screen(judgment.control)
+        if judgment.layout:
+            place_in_columns(screen, judgment.layout, [one.pk for one in judgment.outputs])
+        if judgment.task_id in self.transcripts:
+            screen.context = self.transcripts[judgment.task_id]
+        return screen
+
+    def _common(self, judgment: StoredJudgment, rater: Annotator) -> Row:
+        row: Row = {
+            "rater": rater.name,
+            "seconds": judgment.seconds,
+            "task": judgment.public_id,
+            "time": judgment.time.isoformat(),
+        }
+        if rater.round:
+            row["round"] = rater.round
+        if judgment.layout:
+            row["document_screen"] = judgment.layout["screen"]
+        if judgment.pasted:
+            row["pasted"] = True
+        if self.campaign.instructions_version > 1:
+            row["instructions"] = judgment.instructions_version
+        return row
+
+    def _subjects(
+        self, judgment: StoredJudgment, screen: Screen, position: int | None
+    ) -> Iterator[Row]:
         """Who a measurement counts for: every system that produced the output."""
-        unit, control = task.unit, task.control or {}
+        unit, kind = judgment.unit, judgment.kind
         if unit is None:
-            name = control["item"]
-            yield {"item": name, "system": "", "output": f"{name}/{position}", "kind": task.kind}
+            name = judgment.control["item"]
+            yield {"item": name, "system": "", "output": f"{name}/{position}", "kind": kind}
             return
         if position is None:
             about: Row = {"item": unit.item.key, "system": "", "output": f"screen-{unit.pk}"}
-            yield about | {"kind": task.kind} | ({"withdrawn": True} if unit.withdrawn else {})
+            yield about | {"kind": kind} | ({"withdrawn": True} if unit.withdrawn else {})
             return
-        output = self.outputs[task.outputs[position]]
+        output = judgment.outputs[position]
         # On a screen with one altered text, the others are simply seen a second time.
-        altered = control.get("texts")
-        kind = "repeat" if altered and str(output.pk) not in altered else task.kind
-        columns = columns_by_system(task, output.pk)
+        if (altered := judgment.control.get("texts")) and str(output.pk) not in altered:
+            kind = "repeat"
+        columns = columns_by_system(judgment, output.pk)
         for system in [*output.systems, *output.former_systems] or [""]:
             if columns is not None and system not in columns:
                 continue
             about = output_columns(unit.item, output, system)
             if columns:
                 about["position"] = columns[system]
-            about |= {"kind": kind, "text": screen.outputs[position].text}
+            about["kind"], about["text"] = kind, screen.outputs[position].text
             if self.campaign.protocol.blank:
-                about["output"] = task.public_id
+                about["output"] = judgment.public_id
             if unit.withdrawn or system in output.former_systems:
                 about["withdrawn"] = True
             yield about
 
-    def _measure(self, judgment: Judgment, screen: Screen) -> list[Measurement]:
+    def _measure(self, judgment: StoredJudgment, screen: Screen) -> list[Measurement]:
         if judgment.pk in self.kept:
             return [Measurement(**fields) for fields in self.kept[judgment.pk]]
         spec, started = self.campaign.spec, time.thread_time()
@@ -205,7 +216,7 @@ class _Page:
         if time.thread_time() - started > SLOW_SECONDS:
             fields = [asdict(one) for one in measured]
             self.slow.append(
-                SlowMeasurement(judgment=judgment, method=self.method, measurements=fields)
+                SlowMeasurement(judgment_id=judgment.pk, method=self.method, measurements=fields)
             )
         return measured
 
@@ -218,3 +229,12 @@ class _Page:
                     unique_fields=["judgment"],
                     update_fields=["method", "measurements"],
                 )
+
+
+def _against_known(judgment: StoredJudgment, measured: Measurement, position: int | None) -> Row:
+    """A control's further columns, with what it expected."""
+    control = judgment.control
+    expected = control.get("expected", {}).get(measured.key, {}).get(measured.criterion)
+    output_id = judgment.outputs[position].pk if judgment.unit and position is not None else None
+    known = {} if expected is None else {"expected": expected}
+    return known | measured.extra | span_checks(control, measured, output_id)

@@ -8,9 +8,9 @@ from django.db.models import F
 
 from annotations.analysis.observations import Row
 from annotations.campaigns.models import Campaign, Item, Output
-from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Flag, Judgment, Task, Unit
 from annotations.collection.tasks import Control, own_screen, screen_of
+from annotations.collection.throttle import throttled
 from annotations.database import pages
 from evalhub.core.kinds import Kind
 from evalhub.protocols.answers import SCREEN_KEY
@@ -25,7 +25,7 @@ STATEMENT_COLUMNS = ("item", "part", "statement", "weight", "used", "rater", "re
 def flag_rows(campaign: Campaign) -> Iterator[Row]:
     """A row for each flag and each system on its screen."""
     flags = Flag.objects.filter(task__annotator__campaign=campaign)
-    for page in giving_way(pages(flags.select_related("task__unit__item", "task__annotator"))):
+    for page in throttled(pages(flags.select_related("task__unit__item", "task__annotator"))):
         outputs = Output.objects.in_bulk({pk for flag in page for pk in flag.task.outputs})
         for flag in page:
             task = flag.task
@@ -59,7 +59,7 @@ def statement_rows(campaign: Campaign) -> Iterator[Row]:
 
     Where `used` is true, `part` is the statement's number in the judgments.
     """
-    for items in giving_way(pages(campaign.items.all())):
+    for items in throttled(pages(campaign.items.all())):
         lists = Judgment.objects.filter(
             task__unit__item__in=items,
             task__unit__stage=Unit.Stage.PREPARING,

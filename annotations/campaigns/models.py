@@ -64,7 +64,7 @@ class Campaign(models.Model):
     def __str__(self) -> str:
         return self.title
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         vars(self).update(derived_columns(self.settings))
         super().save(**options)
 

@@ -31,6 +31,8 @@ def _rules(spec: CampaignFile) -> list[Rule]:
 
 
 def reservation_of(spec: CampaignFile, item: str, tags: Mapping[str, str]) -> int:
+    if not spec.annotators:
+        return 0
     facts = {**tags, "items": item}
     return sum(
         1 << bit

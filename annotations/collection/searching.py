@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from django.conf import settings
 
 from annotations.campaigns.models import Campaign
 from annotations.collection.document_layout import PARTS
-from annotations.database import select
+from annotations.database import numbers, select
 
 
 class OpenSlot(NamedTuple):
@@ -123,7 +122,7 @@ def begun_by_others(taker: Taker) -> Begun:
         f"""
         SELECT o.block, u.run, MAX(o.places) FROM (
             SELECT block, unit_id, COUNT(*) AS places FROM collection_slot
-            WHERE campaign_id = %s AND task_id IS NULL AND block IN ({_numbers(people)})
+            WHERE campaign_id = %s AND task_id IS NULL AND block IN ({numbers(people)})
             GROUP BY block, unit_id) o
         JOIN collection_unit u ON u.id = o.unit_id GROUP BY o.block, u.run""",
         taker.campaign.pk,
@@ -143,9 +142,9 @@ def open_blocks(
     if end is not None:
         of_slot.append(f"s.block <= {end:d}")
     if avoiding.blocks:
-        of_slot.append(f"s.block NOT IN ({_numbers(avoiding.blocks)})")
+        of_slot.append(f"s.block NOT IN ({numbers(avoiding.blocks)})")
     if avoiding.runs:
-        runs = ", ".join(f"({_numbers(run)})" for run in avoiding.runs)
+        runs = ", ".join(f"({numbers(run)})" for run in avoiding.runs)
         of_unit.append(f"(u.block, u.run) NOT IN (VALUES {runs})")
     # The subquery keeps either planner on the index of open slots, whatever its statistics say.
     rows = select(
@@ -168,12 +167,8 @@ def open_blocks(
         return []
     described = select(
         "SELECT id, run, COALESCE(conflict, id), outputs, layout FROM collection_unit "
-        f"WHERE id IN ({_numbers({row[2] for row in rows})})"
+        f"WHERE id IN ({numbers({row[2] for row in rows})})"
     )
     units = {unit_id: rest for unit_id, *rest in described}
     found = [OpenSlot(*row, *units[row[2]]) for row in rows]
     return [list(block) for _, block in groupby(found, key=lambda slot: slot.block)]
-
-
-def _numbers(values: Iterable[int]) -> str:
-    return ", ".join(f"{value:d}" for value in values)

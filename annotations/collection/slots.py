@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import mark_changed
 from annotations.collection.models import Pool, Slot, Task, Unit
-from annotations.database import batches, execute, for_update, insert, select, writing_in_bulk
+from annotations.database import batches, execute, for_update, numbers, select, writing_in_bulk
 
 
 def lock_pool(campaign: Campaign) -> int:
@@ -31,12 +31,17 @@ def slots_wanted(campaign: Campaign, stage: int, locked: bool) -> int:
     return 0 if locked or spec.goal or spec.human_items else spec.raters_per_item
 
 
-def open_new(campaign: Campaign, units_and_blocks: Iterable[tuple[int, int]]) -> None:
-    rows = [
-        {"campaign_id": campaign.pk, "unit_id": unit_id, "block": block}
-        for unit_id, block in units_and_blocks
-    ]
-    _count_open(campaign, len(insert("collection_slot", rows)))
+def open_new(campaign: Campaign, unit_ids: Iterable[int], each: int) -> None:
+    """Give each of the units so many more slots."""
+    if each > 0:
+        copies = ", ".join(["(0)"] * each)
+        opened = execute(
+            "INSERT INTO collection_slot (campaign_id, unit_id, block) "
+            f"SELECT %s, u.id, u.block FROM collection_unit u CROSS JOIN (VALUES {copies}) AS copy "
+            f"WHERE u.id IN ({numbers(unit_ids)}) ORDER BY u.id",
+            campaign.pk,
+        )
+        _count_open(campaign, opened)
 
 
 def fill(campaign: Campaign, slots_and_tasks: Sequence[tuple[int, int]]) -> None:
@@ -99,10 +104,11 @@ def resize(campaign: Campaign, wanted: Mapping[int, int], *, open_only: bool = F
     Task.objects.filter(
         pk__in=[task_id for _, task_id in spare if task_id], unit__withdrawn=False
     ).update(surplus=True)
-    blocks = Unit.objects.filter(pk__in=wanted).values_list("pk", "block")
-    open_new(
-        campaign, (unit for unit in blocks for _ in range(wanted[unit[0]] - len(present[unit[0]])))
-    )
+    lacking = defaultdict(list)
+    for unit_id, count in wanted.items():
+        lacking[count - len(present[unit_id])].append(unit_id)
+    for each, unit_ids in lacking.items():
+        open_new(campaign, unit_ids, each)
     count_surplus(campaign)
 
 

@@ -93,7 +93,7 @@ def _loaded(row: Sequence[Any], outputs: Sequence[Sequence[Any]]) -> LoadedTask:
     if unit_id is None:
         screen = own_screen(control)
     else:
-        screen = _screen((source, *map(json.loads, item)), outputs, stage, control)
+        screen = screen_from((source, *map(json.loads, item)), outputs, stage, control)
         place_in_columns(screen, layout and json.loads(layout), [row[0] for row in outputs])
     return LoadedTask(task_id, public_id, kind, unit_id, control, screen)
 
@@ -112,7 +112,7 @@ def screen_of(
     unit: Unit, order: Sequence[int], outputs: Mapping[int, Output], control: Control | None = None
 ) -> Screen:
     item = unit.item
-    return _screen(
+    return screen_from(
         (item.source, item.references, item.context, item.media, item.material),
         [(o.pk, o.text, o.context, o.media, o.material) for o in map(outputs.__getitem__, order)],
         unit.stage,
@@ -120,9 +120,10 @@ def screen_of(
     )
 
 
-def _screen(
+def screen_from(
     item: Sequence[Any], outputs: Sequence[Sequence[Any]], stage: int, control: Control | None
 ) -> Screen:
+    """From an item's columns and those of its outputs, as `load_tasks` selects them."""
     source, references, context, media, material = item
     texts = (control or {}).get("texts", {})
     shown = [

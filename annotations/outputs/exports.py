@@ -17,7 +17,7 @@ from annotations.outputs.query import Selection
 from annotations.outputs.reading import Reader, Reading
 from annotations.outputs.sources import CampaignSource, Source
 from annotations.studio.export_process import run_export
-from evalhub.core.study import METRIC_PREFIX
+from evalhub.core.design import METRIC_PREFIX
 from evalhub.formats.export import write_table
 
 EXPORTS = {"csv": "csv", "jsonl": "jsonl", "notes": "csv"}

@@ -20,8 +20,8 @@ from django.utils import timezone
 from annotations.analysis.reports import fingerprints
 from annotations.analysis.scoring.measuring import learns_from_ratings
 from annotations.campaigns.models import Campaign, Output
-from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Task
+from annotations.collection.throttle import throttled
 from annotations.database import pages
 from annotations.jobs.models import Job
 from annotations.jobs.services import enqueue, latest_job
@@ -174,7 +174,7 @@ class CampaignSource(Source):
 def words_around_texts(campaign: Campaign) -> tuple[dict[str, str], dict[str, str]]:
     """By item, and by output."""
     of_items, of_outputs = {}, {}
-    for items in giving_way(pages(campaign.items.filter(withdrawn=False))):
+    for items in throttled(pages(campaign.items.filter(withdrawn=False))):
         for item in items:
             around = [item.references, _turns(item.context), item.material]
             of_items[item.key] = "\n".join(_strings(around))

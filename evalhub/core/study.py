@@ -6,67 +6,22 @@ from typing import Any
 
 import pandas as pd
 
-from evalhub.core.criteria import Criterion
+from evalhub.core.design import METRIC_PREFIX as METRIC_PREFIX
+from evalhub.core.design import OBSERVATION_COLUMNS as OBSERVATION_COLUMNS
+from evalhub.core.design import OVERLOOKED as OVERLOOKED
+from evalhub.core.design import Design as Design
 from evalhub.core.kinds import Kind as Kind
 from evalhub.core.leaderboard import Leaderboard
 
-OBSERVATION_COLUMNS = (
-    "item",
-    "system",
-    "rater",
-    "criterion",
-    "value",
-    "kind",
-    "seconds",
-    "excluded",
-    "task",
-    "output",
-    "position",
-    "part",
-    "time",
-)
-METRIC_PREFIX = "metric:"
 UNKNOWN_RATER = "unknown"
 """How the name starts of a rater whom a file does not name."""
 RATERS_ARE_VOTES = "raters_are_votes"
 """The option of a design whose raters only number the votes on each output."""
 SET_ASIDE = "set_aside"
 """The column that marks judgments which rank their system only once its new texts have theirs."""
-OVERLOOKED = "overlooked"
-"""The option with each system's share of new texts that lack judgments, but hold nothing back."""
 
 
 KINDS = tuple(kind.value for kind in Kind)
-
-
-@dataclass(frozen=True)
-class Design:
-    """How the judgments were collected, and how they are to be analysed."""
-
-    protocol: str
-    criteria: tuple[Criterion, ...]
-    title: str = ""
-    citation: str = ""
-    language: str = ""
-    source_language: str = ""
-    raters_per_item: int | None = None
-    method: str = "default"
-    gold: str = "auto"
-    seed: int = 1
-    tags: tuple[str, ...] = ()
-    """Columns of the observations that describe the item or output, such as `domain`."""
-    exclusions: Mapping[str, str] = field(default_factory=dict)
-    """The reason for each excluded rater."""
-    goal: str = ""
-    """`best` or `ranking` where judgments were allocated adaptively."""
-    options: Mapping[str, Any] = field(default_factory=dict)
-    """Settings that only one scorer or method reads. Values are JSON."""
-    notes: tuple[str, ...] = ()
-    """What was found in the file, such as its layout."""
-    warnings: tuple[str, ...] = ()
-    simulated: bool = False
-    adapted: bool = False
-    """Whether the protocol departs from the source in `citation`."""
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """Judgments and other tables on their way out, a chunk at a time."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 from evalhub.core.i18n import _
 from evalhub.errors import InputError
 from evalhub.formats.export_layouts import MQM_COLUMNS, Segments, appraise_rows, mqm_rows
-from evalhub.formats.own_export import DESIGN_COLUMN, design_as_json, guarded
+from evalhub.formats.own_export import DESIGN_COLUMN, FORMULA, design_as_json, guarded
 from evalhub.formats.typed_tables import parquet, plain
 
 if TYPE_CHECKING:
@@ -45,8 +47,7 @@ def write_table(
         return parquet(rows, columns)
     if format == "jsonl":
         return _chunks(_json_line(row, columns) for row in rows)
-    header = ("\ufeff" if mark else "") + _csv_line(columns)
-    return _chunks(chain([header], (_csv_line(map(row.get, columns)) for row in rows)))
+    return _csv_chunks(iter(rows), columns, mark)
 
 
 def write_judgments(
@@ -84,6 +85,31 @@ def _chunks(lines: Iterator[str]) -> Iterator[bytes]:
 def _json_line(row: Mapping[str, Any], columns: Sequence[str]) -> str:
     values = {name: plain(row.get(name)) for name in columns}
     return json.dumps(values, ensure_ascii=False, default=str).translate(_LINE_BREAKS) + "\n"
+
+
+def _csv_chunks(
+    rows: Iterator[Mapping[str, Any]], columns: Sequence[str], mark: bool
+) -> Iterator[bytes]:
+    text = ("\ufeff" if mark else "") + _csv_line(columns)
+    while (batch := list(islice(rows, _LINES_A_CHUNK))) or text:
+        cells = [_csv_column([row.get(name) for row in batch]) for name in columns]
+        text += "\n".join([*map(",".join, zip(*cells, strict=True)), ""])
+        yield text.encode(errors="replace")
+        text = ""
+
+
+def _csv_column(values: list[Any]) -> Iterable[str]:
+    """The `_csv_cell` of each value. Most need no look of their own, which is far quicker."""
+    types = set(map(type, values)) - {NoneType}
+    if types == {str}:
+        texts = set(filter(None, values))
+        unusual = [None, *filter(FORMULA.match, texts), *filter(_NEEDS_QUOTES.search, texts)]
+        return map({text: _csv_cell(text) for text in unusual}.get, values, values)
+    if types == {float}:
+        return [repr(one) if one is not None and math.isfinite(one) else "" for one in values]
+    if types <= {int} or types <= {bool}:
+        return map({one: _csv_cell(one) for one in set(values)}.__getitem__, values)
+    return map(_csv_cell, values)
 
 
 def _csv_cell(value: Any) -> str:

@@ -23,7 +23,7 @@ from evalhub.protocols.material import Settings, read_material
 from evalhub.protocols.presentation import Presentation
 from evalhub.protocols.problems import explain
 from evalhub.protocols.questions import AnyQuestion, Edit, Question, Rank, Spans, WrongStep, YesNo
-from evalhub.protocols.questions.base import Random
+from evalhub.protocols.questions.base import Random, Subject
 from evalhub.protocols.rules import check_needs, check_questions
 from evalhub.protocols.validation import asked, clean_answers
 
@@ -246,13 +246,13 @@ class Protocol(Settings):
         An answer about a screen of several outputs has the key `task`; else that of its output.
         """
         measured = []
-        for key, (subject, questions) in asked(self.questions_on(screen), screen).items():
-            subject = replace(
-                subject, language=language, pretokenized=pretokenized, answers=answers
-            )
+        for key, (output, questions) in asked(self.questions_on(screen), screen).items():
+            if not (given := answers.get(key)):
+                continue
+            subject = Subject(screen, output, language, pretokenized, answers)
             shared = len(screen.outputs) > 1 if key == SCREEN_KEY else column_of(key) is not None
             for question in questions:
-                if (value := answers.get(key, {}).get(question.name)) is not None:
+                if (value := given.get(question.name)) is not None:
                     found = question.measure(value, subject)
                     measured += [replace(one, key=key) if shared else one for one in found]
         for derived in self.derived:
@@ -265,8 +265,10 @@ class Protocol(Settings):
         """What a simulated rater answers, given each output's quality from 0 to 1."""
         questions = self.questions_on(screen)
         answers = {
-            key: {q.name: q.simulate(quality[subject.output.key], subject, rng) for q in own}
-            for key, (subject, own) in asked(questions, screen).items()
+            key: {
+                q.name: q.simulate(quality[output.key], Subject(screen, output), rng) for q in own
+            }
+            for key, (output, own) in asked(questions, screen).items()
         }
         for question in questions:
             if isinstance(question, Rank):

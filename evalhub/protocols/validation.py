@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evalhub.core.i18n import _
-from evalhub.core.items import Screen
+from evalhub.core.items import Screen, ShownOutput
 from evalhub.protocols.answers import (
     SCREEN_KEY,
     Answers,
@@ -24,15 +24,15 @@ WHOLE = "*"
 
 def asked(
     questions: Sequence[Question], screen: Screen
-) -> dict[str, tuple[Subject, list[Question]]]:
-    """What each key of the answers is about, and the questions that it must answer."""
-    of_outputs = [question for question in questions if question.about == "output"]
-    of_screen = [question for question in questions if question.about == "screen"]
-    plan = {output.key: (Subject(screen, output), of_outputs) for output in screen.outputs}
-    plan[SCREEN_KEY] = (Subject(screen, screen.outputs[0]), of_screen)
-    if of_document := [question for question in questions if question.about == "document"]:
-        for key in document_keys(screen):
-            plan[key] = (Subject(screen, screen.outputs[0]), of_document)
+) -> dict[str, tuple[ShownOutput, list[Question]]]:
+    """The output that each key of the answers is about, and the questions that it must answer."""
+    about: dict[str, list[Question]] = {"output": [], "screen": [], "document": []}
+    for question in questions:
+        about[question.about].append(question)
+    plan = {output.key: (output, about["output"]) for output in screen.outputs}
+    plan[SCREEN_KEY] = (screen.outputs[0], about["screen"])
+    if about["document"]:
+        plan |= dict.fromkeys(document_keys(screen), (screen.outputs[0], about["document"]))
     return plan
 
 
@@ -45,7 +45,7 @@ def clean_answers(questions: Sequence[Question], screen: Screen, answers: object
         raise InvalidAnswer({SCREEN_KEY: {WHOLE: str(error)}}) from None
     errors: dict[str, dict[str, str]] = defaultdict(dict)
     given: dict[str, Mapping[str, Any]] = {}
-    for key, (_subject, own) in plan.items():
+    for key, (_output, own) in plan.items():
         try:
             given[key] = clean_mapping(entries.get(key, {}), [question.name for question in own])
         except InvalidValue as error:
@@ -59,8 +59,9 @@ def clean_answers(questions: Sequence[Question], screen: Screen, answers: object
             value = given[key].get(question.name)
             if isinstance(question, YesNo) and question.only_if in cleaned[key]:
                 value = question.implied(value, cleaned[key][question.only_if])
+            subject = Subject(screen, plan[key][0])
             try:
-                if (value := _clean(question, value, plan[key][0], key, asking)) is not None:
+                if (value := _clean(question, value, subject, key, asking)) is not None:
                     cleaned[key][question.name] = value
             except InvalidValue as error:
                 errors[key][question.name] = str(error)

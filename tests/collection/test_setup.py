@@ -59,7 +59,7 @@ def test_beside_annotators_sqlite_imports_the_same_in_shorter_steps(launch):
     beside, steps_beside = imported()
     beside.pool.refresh_from_db()
 
-    assert (steps_alone, steps_beside) == (1, 10 if connection.vendor == "sqlite" else 1)
+    assert (steps_alone, steps_beside) == (1, 2 if connection.vendor == "sqlite" else 1)
     assert list(stored_records(beside)) == list(stored_records(alone))
     assert Slot.objects.filter(campaign=beside).count() == beside.pool.open_slots == 19 * 2 * 3
 

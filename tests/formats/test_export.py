@@ -148,3 +148,27 @@ def test_exports_of_two_languages_are_not_pooled(tmp_path_factory):
     ]
     languages = {name: study.design.language for name, study in read_judgments(paths).items()}
     assert languages == {"de": "de", "zh-hans": "zh-hans"}
+
+
+KINDS_OF_CELL = [
+    st.text("a1 ,;\"'=-\t\n", max_size=3),
+    st.floats(),
+    st.integers(-2, 2),
+    st.booleans(),
+]
+
+
+@given(
+    st.sampled_from([*KINDS_OF_CELL, st.one_of(KINDS_OF_CELL)]).flatmap(
+        lambda kind: st.lists(kind | st.none(), max_size=6)
+    )
+)
+@example([1, 1.0, True])
+@example([0.0, -0.0, -1e-9, float("nan")])
+def test_a_cell_is_written_alike_whatever_else_is_in_its_column(values):
+    def body(column):
+        rows = [{"item": "i", "value": one} for one in column]
+        return b"".join(write_table(rows, ["item", "value"])).partition(b"\n")[2]
+
+    # Beside a list, each is written by the general rule.
+    assert body(values) + b"i,[]\n" == body([*values, []])

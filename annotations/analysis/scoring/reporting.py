@@ -1,23 +1,20 @@
-"""Adding a campaign's scores to its study and its export."""
+"""Adding a campaign's scores to its study."""
 
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 from django.utils.translation import gettext as _
 
 from annotations.analysis.judges.answers import add_judges
-from annotations.analysis.observations import Row
+from annotations.analysis.scoring.columns import score_at, scores_by_column
 from annotations.analysis.scoring.measuring import column_of, failing_alone, learns_from_ratings
 from annotations.analysis.scoring.models import ScoreColumn
 from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.analysis.scoring.store import save_column
-from annotations.analysis.scoring.texts import ByOutput, Texts
+from annotations.analysis.scoring.texts import Texts
 from annotations.campaigns.models import Campaign
 from evalhub.core.criteria import Criterion
-from evalhub.core.kinds import Kind
-from evalhub.core.study import METRIC_PREFIX, MetricScores, Study
+from evalhub.core.study import MetricScores, Study
 from evalhub.errors import InputError
 from evalhub.metrics.scoring import Scoring, digest
 from evalhub.report.observations import LABEL_LEVELS, Observations, higher_merit_is_better
@@ -39,8 +36,10 @@ def with_scores(campaign: Campaign, study: Study) -> Study:
     ]
     outputs = study.outputs.copy()
     places = list(zip(outputs["system"], outputs["output"], strict=True))
-    for name, values in _scores_by_column(campaign, columns).items():
-        outputs[name] = pd.Series([_at(values, *place) for place in places], outputs.index, float)
+    for name, values in scores_by_column(campaign, columns).items():
+        outputs[name] = pd.Series(
+            [score_at(values, *place) for place in places], outputs.index, float
+        )
     metrics: list[MetricScores] = []
     for column in columns:
         if column.kind != ScoreColumn.Kind.JUDGE:
@@ -65,53 +64,6 @@ def with_scores(campaign: Campaign, study: Study) -> Study:
     return replace(study, design=design, outputs=outputs, metrics=tuple(metrics))
 
 
-def rows_with_scores(campaign: Campaign, rows: Iterable[Row]) -> Iterator[Row]:
-    """The judge stays out: a file of people's judgments could not say that it is a model."""
-    columns = [one.column for one in metric_statuses(campaign) if one.column]
-    by_column = _scores_by_column(campaign, columns)
-    for row in rows:
-        # A degraded copy has its original's id, but not its text.
-        if row["kind"] in (Kind.REAL, Kind.REPEAT):
-            row = row | {
-                name: value
-                for name, values in by_column.items()
-                if (value := _at(values, row["system"], row["output"])) is not None
-            }
-        yield row
-
-
-def metric_directions(campaign: Campaign) -> dict[str, bool]:
-    """Whether higher is better, which a reader could not tell from an uploaded metric's name."""
-    return dict(campaign.score_columns.order_by("pk").values_list("name", "higher_is_better"))
-
-
-def _at(values: ByOutput, system: str, output: str) -> Any:
-    return values.get(system, {}).get(output)
-
-
-def _scores_by_column(campaign: Campaign, columns: Sequence[ScoreColumn]) -> dict[str, ByOutput]:
-    found = {
-        METRIC_PREFIX + one.name: one.data["scores"] for one in columns if "scores" in one.data
-    }
-    statistics = next((one.data["statistics"] for one in columns if "statistics" in one.data), None)
-    if statistics and _lacks_logprobs(campaign):
-        # All from the one model: log-probabilities from two would tell the sides apart.
-        for place, name in enumerate(("logprob", "length")):
-            found[name] = {
-                system: {output: pair[place] for output, pair in own.items()}
-                for system, own in statistics.items()
-            }
-    return found
-
-
-def _lacks_logprobs(campaign: Campaign) -> bool:
-    """Whether the campaign is scored by HUSE, and some output came without its log-probability."""
-    if not campaign.protocol.uses_logprob:
-        return False
-    produced = campaign.items.filter(withdrawn=False).values_list("outputs__systems", flat=True)
-    return any(one.get("logprob") is None for systems in produced for one in systems.values())
-
-
 def _fit_to_ratings(campaign: Campaign, name: str, study: Study) -> None:
     texts = Texts(campaign)
     metric = texts.metric(name)
@@ -128,7 +80,7 @@ def _fit_to_ratings(campaign: Campaign, name: str, study: Study) -> None:
         replace(
             segment,
             rating=ratings.get(str(id_)),
-            other_scores=tuple(_at(scores, segment.system, str(id_)) for scores in others),
+            other_scores=tuple(score_at(scores, segment.system, str(id_)) for scores in others),
         )
         for id_, segment in zip(texts.ids, texts.segments, strict=True)
     ]

@@ -107,6 +107,8 @@ def draft_of(record: ItemRecord, protocol: Protocol) -> ItemDraft:
 
 
 def _named(media: list[Media], files: dict[str, Path]) -> list[Media]:
+    if not media:
+        return []
     names = [media_name(Path(one["location"])) for one in media]
     files |= {name: Path(one["location"]) for name, one in zip(names, media, strict=True)}
     return [{**one, "location": name} for name, one in zip(names, media, strict=True)]

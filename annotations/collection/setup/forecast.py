@@ -7,10 +7,10 @@ from typing import NamedTuple
 from django.db.models import Count, Q
 
 from annotations.campaigns.models import Campaign
-from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Slot, Task, Unit
 from annotations.collection.setup.human_part import HumanPart, human_part
 from annotations.collection.setup.matching import Contents
+from annotations.collection.throttle import throttled
 from annotations.database import batches
 from evalhub.core.kinds import Kind
 
@@ -75,7 +75,7 @@ def _needed(campaign: Campaign, unit: Unit, part: HumanPart, answers: int) -> in
 
 
 def _unit_counts(ids: set[int]) -> Iterator[_UnitCounts]:
-    for batch in giving_way(batches(sorted(ids), 500)):
+    for batch in throttled(batches(sorted(ids), 500)):
         filled = Slot.objects.filter(unit__in=batch).values_list("unit")
         taken = {
             unit_id: rest

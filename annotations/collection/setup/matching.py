@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign, Item
-from annotations.collection.giving_way import giving_way
 from annotations.collection.models import Unit
 from annotations.collection.reservations import reservation_of
 from annotations.collection.setup.changes import ItemChange, change_of, count_change
@@ -17,6 +16,7 @@ from annotations.collection.setup.documents import document_changes, whole_docum
 from annotations.collection.setup.drafts import draft_of
 from annotations.collection.setup.human_part import ReadItem
 from annotations.collection.setup.writer import block_of, last_task, write_changes
+from annotations.collection.throttle import throttled
 from annotations.database import batches
 from evalhub.core.items import ItemRecord
 from evalhub.core.progress import Progress
@@ -24,7 +24,7 @@ from evalhub.planning.columns import LineupPlanner
 from evalhub.planning.human_sample import Candidate
 from evalhub.planning.units import ScreenPlanner
 
-OUTPUTS_AT_ONCE = 300
+OUTPUTS_AT_ONCE = 900
 _PREPARED = ("content_units", "reference_count")
 
 
@@ -50,7 +50,7 @@ def match_items(
     campaign: Campaign, records: Iterable[ItemRecord], progress: Progress, *, write: bool
 ) -> Contents:
     contents, after_task = Contents(), last_task()
-    for changes in giving_way(_changes(campaign, records)):
+    for changes in throttled(_changes(campaign, records)):
         for change in changes:
             _note(campaign, change, contents)
         if write:

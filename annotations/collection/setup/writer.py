@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from itertools import zip_longest
 from typing import Any
 
@@ -12,14 +13,21 @@ from annotations.campaigns.media import store_media
 from annotations.campaigns.models import Campaign, Item, Output
 from annotations.collection import slots
 from annotations.collection.document_layout import Cell, Layout
-from annotations.collection.giving_way import are_at_work
 from annotations.collection.models import Task, Unit
 from annotations.collection.reservations import reservation_of
 from annotations.collection.setup.changes import Digests, ItemChange, Placement
 from annotations.collection.setup.drafts import ItemDraft, OutputDraft
+from annotations.collection.throttle import are_at_work
 from annotations.database import batches, insert, writing_in_bulk
 from evalhub.core.kinds import Kind
 from evalhub.planning.units import seeded_number
+
+# While annotators are at work, a transaction takes about so many items and screens.
+ROWS_AT_ONCE = {"sqlite": 30, "postgresql": 300}
+# A writer that SQLite turns away sleeps about as long again, so the pause must outlast that.
+PAUSE_BESIDE_ANNOTATORS = 2
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+_EMPTY: dict[type, str] = {list: "[]", dict: "{}"}
 
 
 def last_task() -> int:
@@ -31,9 +39,12 @@ def write_changes(campaign: Campaign, changes: list[ItemChange], after_task: int
     for change in changes:
         for name, source in change.draft.files.items() if change.draft else ():
             store_media(source, name)
-    # A writer that SQLite turns away sleeps about as long again, so the pause must outlast that.
-    parts, pause = (10, 2) if connection.vendor == "sqlite" and are_at_work(1) else (1, 0.5)
-    for part in batches(changes, math.ceil(len(changes) / parts)):
+    size, pause = len(changes), 0
+    if changes and are_at_work(1):
+        rows = sum(1 + len([*one.new_screens, *one.withdrawn, *one.kept]) for one in changes)
+        size = math.ceil(size * ROWS_AT_ONCE[connection.vendor] / rows)
+        pause = PAUSE_BESIDE_ANNOTATORS
+    for part in batches(changes, size):
         with writing_in_bulk(pause):
             _write(campaign, part, after_task)
 
@@ -50,14 +61,11 @@ def _write(campaign: Campaign, changes: list[ItemChange], after_task: int) -> No
         for unit in _new_units(campaign, change, draft, item_ids[draft.key], output_ids)
     ]
     unit_ids = insert("collection_unit", [_as_row(unit) for unit in units])
-    slots.open_new(
-        campaign,
-        (
-            (unit_id, unit["block"])
-            for unit_id, unit in zip(unit_ids, units, strict=True)
-            for _ in range(slots.slots_wanted(campaign, unit["stage"], unit["locked"]))
-        ),
-    )
+    by_stage = defaultdict(list)
+    for unit_id, fields in zip(unit_ids, units, strict=True):
+        by_stage[fields["stage"], fields["locked"]].append(unit_id)
+    for (stage, locked), ids in by_stage.items():
+        slots.open_new(campaign, ids, slots.slots_wanted(campaign, stage, locked))
     for change, draft in drafted:
         for unit, digests in change.kept:
             placed = _placed(change.kept_placements.get(unit.pk), unit.item_id, output_ids)
@@ -68,7 +76,7 @@ def _write(campaign: Campaign, changes: list[ItemChange], after_task: int) -> No
 
 def _as_row(fields: dict[str, Any]) -> dict[str, Any]:
     return {
-        name: json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+        name: (_encode(value) if value else _EMPTY[type(value)]) if type(value) in _EMPTY else value
         for name, value in fields.items()
     }
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from annotations.analysis.adaptive import steer
 from annotations.analysis.exports import export_judgments
 from annotations.analysis.studies import study_of
-from annotations.collection import giving_way
+from annotations.collection import throttle
 from tests.support.campaigns import raters
 from tests.support.site import outputs, score
 
@@ -23,8 +23,8 @@ def rests(monkeypatch):
     rested = []
     tick = count(0, 0.25).__next__
     clock = SimpleNamespace(time=time.time, thread_time=tick, monotonic=tick, sleep=rested.append)
-    monkeypatch.setattr(giving_way, "time", clock)
-    monkeypatch.setattr(giving_way.os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(throttle, "time", clock)
+    monkeypatch.setattr(throttle.os, "cpu_count", lambda: 2)
     return rested
 
 
@@ -36,7 +36,7 @@ def arrive(campaign, people):
 def test_imports_exports_and_reports_rest_for_a_crowd_and_give_the_same(launch, rests):
     campaign = launch(outputs(items=30))
     raters(campaign, 1)[0].answer(score(60), most=3)
-    arrive(campaign, giving_way.CROWD - 2)
+    arrive(campaign, throttle.CROWD - 2)
     jobs = [
         lambda: launch(outputs()).items.count(),
         lambda: b"".join(export_judgments(campaign)),
@@ -55,7 +55,7 @@ def test_imports_exports_and_reports_rest_for_a_crowd_and_give_the_same(launch, 
 
 def test_an_adaptive_campaign_finds_its_next_tasks_without_a_rest(launch, rests):
     adaptive = launch(goal="best")
-    arrive(launch(outputs(items=30)), giving_way.CROWD)
+    arrive(launch(outputs(items=30)), throttle.CROWD)
     steer(adaptive.pk)
     assert adaptive.slots.exists()
     assert rests == []
@@ -63,12 +63,12 @@ def test_an_adaptive_campaign_finds_its_next_tasks_without_a_rest(launch, rests)
 
 def test_the_rests_shrink_with_more_cores_and_never_hold_a_transaction(launch, rests, monkeypatch):
     campaign = launch(outputs(items=30))
-    arrive(campaign, giving_way.CROWD)
+    arrive(campaign, throttle.CROWD)
 
     def rested(cores):
-        monkeypatch.setattr(giving_way.os, "cpu_count", lambda: cores)
+        monkeypatch.setattr(throttle.os, "cpu_count", lambda: cores)
         rests.clear()
-        assert list(giving_way.giving_way("ab")) == ["a", "b"]
+        assert list(throttle.throttled("ab")) == ["a", "b"]
         return sum(rests)
 
     assert [rested(cores) for cores in (None, 1, 2, 3, 5, 16)] == [1.5, 1.5, 1.5, 0.5, 0, 0]

@@ -38,7 +38,7 @@ def without_rests() -> Iterator[None]:
         _urgent.reset(token)
 
 
-def giving_way(steps: Iterable[T]) -> Iterator[T]:
+def throttled(steps: Iterable[T]) -> Iterator[T]:
     """The same steps, with rests so long that a few jobs together leave one core free."""
     spare_cores = max(1, (os.cpu_count() or 1) - 1)
     rest_a_second = 0 if _urgent.get() else JOBS_AT_ONCE / spare_cores - 1
