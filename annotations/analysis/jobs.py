@@ -1,7 +1,6 @@
 """Analysis's background work."""
 
-from annotations.analysis import adaptive_pilot, reports, rounds  # noqa: F401 (they register jobs)
-from annotations.analysis.judges import people, trials  # noqa: F401 (register their jobs)
+from annotations.analysis import reports
 from annotations.analysis.scoring import jobs  # noqa: F401 (registers them)
 from annotations.campaigns.selectors import imported_campaigns
 from annotations.jobs.registry import chore, job

@@ -10,8 +10,8 @@ from annotations.analysis.scoring.services import renew_metrics
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import campaigns_named
 from annotations.campaigns.services import log
+from annotations.series.files import series_files, write_folder, write_zip
 from annotations.studio.downloads import EXPORTS
-from annotations.studio.series_files import series_files, write_folder, write_zip
 from evalhub.commands.console import progress_lines
 from evalhub.errors import InputError
 from evalhub.formats.export import JUDGMENT_FORMATS, TABLE_FORMATS

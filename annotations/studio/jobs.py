@@ -13,7 +13,7 @@ from annotations.collection.setup.edits import Conflict
 from annotations.jobs.models import Job
 from annotations.jobs.registry import chore, job
 from annotations.jobs.services import enqueue
-from annotations.studio import campaign_files, scores  # noqa: F401 (`scores` registers its job)
+from annotations.studio import campaign_files
 from annotations.studio.analyses import analyze_upload
 from annotations.studio.changes import Change
 from annotations.studio.page_terms import in_page_terms

@@ -1,11 +1,19 @@
-"""The tabs of a campaign."""
+"""What each app declares in its `routes.py`: `tabs`, `pages` and `api` routes.
+
+Pages are served under `/campaigns/SLUG/`, and API routes under `/api/v1/campaigns/SLUG/`; those of
+`site_pages` and `site_api` under `/` and `/api/v1/`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from django.apps import apps
+from django.utils.module_loading import module_has_submodule
 
 from annotations.campaigns.models import Campaign
-from annotations.studio.routes import declared
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -17,6 +25,16 @@ class Tab:
     label: "StrOrPromise"
     order: int
     shown: Callable[[Campaign], bool] = lambda campaign: True
+
+
+@cache
+def declared(name: str) -> list[Any]:
+    modules = [
+        import_module(f"{app.name}.routes")
+        for app in apps.get_app_configs()
+        if module_has_submodule(app.module, "routes")
+    ]
+    return [entry for module in modules for entry in getattr(module, name, [])]
 
 
 def tabs_of(campaign: Campaign) -> list[Tab]:

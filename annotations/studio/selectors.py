@@ -1,12 +1,9 @@
 """What the researcher's pages and API routes both list."""
 
-from typing import Any
-
 from django.contrib.auth.models import User
 from django.db.models import Count, Q, QuerySet, Sum
 from django.http import Http404
 
-from annotations.analysis.reports import request_report, stored_report
 from annotations.campaigns.models import Campaign, LogEntry, Membership
 from annotations.campaigns.selectors import campaigns_of
 from annotations.collection.models import Annotator
@@ -41,16 +38,3 @@ def editable_series(user: User, campaign: Campaign) -> list[Campaign]:
     others = series_of(user, campaign.group) if campaign.group else []
     editable = (one for one in others if vars(one)["role"] != Membership.Role.VIEWER)
     return [campaign, *(one for one in editable if one != campaign)]
-
-
-def series_reports(campaigns: list[Campaign]) -> tuple[dict[str, dict[str, Any]], bool]:
-    """The latest report of each pair, and whether all are current. Stale ones are asked for."""
-    reports, all_current = {}, True
-    for campaign in campaigns:
-        stored, is_current = stored_report(campaign)
-        if stored:
-            reports[campaign.settings["pair"] or campaign.slug] = stored.data
-        if not is_current:
-            request_report(campaign.pk)
-            all_current = False
-    return reports, all_current

@@ -1,10 +1,9 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from annotations.studio.api import campaigns, library, results
-from annotations.studio.api.planning import Planner
 from annotations.studio.api.schema import Schema
-from annotations.studio.routes import declared
-from annotations.studio.views import analyses, home, members, planning, preview, setup
+from annotations.studio.navigation import declared
+from annotations.studio.views import analyses, home, members, preview, setup
 
 pages: list[URLPattern | URLResolver] = [
     path("", home.Home.as_view(), name="home"),
@@ -12,8 +11,6 @@ pages: list[URLPattern | URLResolver] = [
     path("new/<uuid:upload>/", setup.Setup.as_view(), name="setup"),
     path("new/<uuid:upload>/preview", preview.SetupPreview.as_view(), name="setup-preview"),
     path("waiting/<uuid:job>/", setup.Waiting.as_view(), name="waiting"),
-    path("series/<slug:group>/", home.Series.as_view(), name="series"),
-    path("plan/", planning.Planner.as_view(), name="plan"),
     path("analyses/", analyses.Analyses.as_view(), name="analyses"),
     path("analyses/<uuid:upload>/", analyses.Analysis.as_view(), name="analysis"),
     path(
@@ -29,11 +26,9 @@ api: list[URLPattern | URLResolver] = [
     path("protocols", library.Protocols.as_view(), name="protocols"),
     path("columns", library.Columns.as_view(), name="columns"),
     path("jobs/<uuid:job>", library.OneJob.as_view(), name="job"),
-    path("plan", Planner.as_view(), name="plan"),
     path("analyses", results.Analyses.as_view(), name="analyses"),
     path("analyses/<uuid:analysis>", results.Analysis.as_view(), name="analysis"),
     path("analyses/<uuid:analysis>/gold", results.AnalysisGold.as_view(), name="analysis-gold"),
-    path("series/<slug:group>", results.Series.as_view(), name="series"),
     path("campaigns", campaigns.Campaigns.as_view(), name="campaigns"),
     path("campaigns/<slug:slug>", campaigns.OneCampaign.as_view(), name="campaign"),
     path("campaigns/<slug:slug>/", include(declared("api"))),

@@ -9,7 +9,7 @@ from evalhub.core.criteria import Criterion
 from evalhub.core.study import Design, Study, observation_frame
 from evalhub.formats.judgments import read_judgments
 from evalhub.planning.pools import Pool
-from evalhub.report.pilot import pool_from
+from evalhub.report.planning.pilot import pool_from
 
 Loader = Callable[[Path], Pool]
 

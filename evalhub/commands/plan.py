@@ -10,9 +10,9 @@ from evalhub.core.i18n import _
 from evalhub.planning.assumptions import Assumptions, defaults
 from evalhub.planning.sizing import Wishes, plan
 from evalhub.protocols import DEFAULT_PRESET, load_protocol
-from evalhub.report.layout.plans import plan_blocks
-from evalhub.report.pilot import assumptions_from
-from evalhub.report.render.plans import check_destination, write_blocks
+from evalhub.report.planning.layout import plan_blocks
+from evalhub.report.planning.pilot import assumptions_from
+from evalhub.report.planning.render import check_destination, write_blocks
 from evalhub.report.render.text import as_text
 
 

@@ -11,9 +11,9 @@ from evalhub.errors import InputError
 from evalhub.planning.allocation import GOALS
 from evalhub.planning.pools import PairPool
 from evalhub.planning.replay import REPLAYS, replay
-from evalhub.report.layout.plans import replay_blocks
-from evalhub.report.pilot import pool_from
-from evalhub.report.render.plans import check_destination, write_blocks
+from evalhub.report.planning.layout import replay_blocks
+from evalhub.report.planning.pilot import pool_from
+from evalhub.report.planning.render import check_destination, write_blocks
 from evalhub.report.render.text import as_text
 
 _FEWEST_REPLAYS = 10

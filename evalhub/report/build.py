@@ -11,7 +11,6 @@ from evalhub.core.progress import Progress, no_progress
 from evalhub.core.study import Study
 from evalhub.core.version import __version__
 from evalhub.report import agreement, diagnosis, gold, ranking
-from evalhub.report.adaptive import add_adaptive_inference
 from evalhub.report.answers import add_answers
 from evalhub.report.assisted.results import add_assisted_figures
 from evalhub.report.cautions import criterion_warnings, study_warnings
@@ -25,6 +24,7 @@ from evalhub.report.metrics.comparison import add_metrics
 from evalhub.report.model import Report
 from evalhub.report.observations import LABEL_LEVELS, Observations, higher_merit_is_better
 from evalhub.report.phrases import phrase
+from evalhub.report.planning.adaptive import add_adaptive_inference
 from evalhub.report.raters.verdicts import add_verdicts
 from evalhub.report.reproduction import reproduction
 from evalhub.report.schema.agreement import LabelShares

@@ -7,7 +7,6 @@ from itertools import cycle
 import pytest
 
 from annotations.accounts.services import first_owner
-from annotations.analysis.adaptive import request_steering, steer
 from annotations.analysis.models import Steering
 from annotations.analysis.reports import current_report
 from annotations.campaigns.models import Campaign
@@ -16,6 +15,7 @@ from annotations.collection.annotators import exclude
 from annotations.collection.models import Slot
 from annotations.collection.setup.create import clone_campaign
 from annotations.jobs.models import Job
+from annotations.planning.steering import request_steering, steer
 from evalhub.errors import InputError
 from tests.support.campaigns import counted, raters
 from tests.support.servers import eventually

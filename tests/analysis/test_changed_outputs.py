@@ -5,11 +5,11 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from annotations.analysis.adaptive import steer
 from annotations.analysis.exports import export_judgments
 from annotations.analysis.reports import current_report
 from annotations.collection.models import Unit
 from annotations.collection.setup.update import match_file
+from annotations.planning.steering import steer
 from evalhub import analyze
 from evalhub.formats.campaign_reading import read_campaign_file
 from evalhub.report.gate import compare

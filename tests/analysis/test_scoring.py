@@ -12,7 +12,7 @@ from annotations.analysis.scoring.models import Measured
 from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.collection.setup.update import match_file
 from annotations.jobs.runner import run_job
-from annotations.studio.scores import configure
+from annotations.metrics.scores import configure
 from evalhub import analyze
 from evalhub.errors import InputError
 from evalhub.formats.campaign_reading import read_campaign_file

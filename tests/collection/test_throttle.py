@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 from django.db import transaction
 
-from annotations.analysis.adaptive import steer
 from annotations.analysis.exports import export_judgments
 from annotations.analysis.studies import study_of
 from annotations.collection import throttle
+from annotations.planning.steering import steer
 from tests.support.campaigns import raters
 from tests.support.site import outputs, score
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from evalhub.formats.judgments import read_judgments
-from evalhub.report.pilot import assumptions_from
+from evalhub.report.planning.pilot import assumptions_from
 
 rng = np.random.default_rng
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evalhub.report.adaptive import next_step
 from evalhub.report.build import build_report
+from evalhub.report.planning.adaptive import next_step
 from evalhub.report.render import render_text
 from tests.report.studies import RANK, SCORE, judgments, outputs_of, study
 

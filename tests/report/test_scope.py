@@ -11,9 +11,9 @@ import pytest
 
 from evalhub.core import i18n
 from evalhub.core.study import UNKNOWN_RATER, MetricScores
-from evalhub.report.adaptive import next_step
 from evalhub.report.build import build_report
 from evalhub.report.model import Report
+from evalhub.report.planning.adaptive import next_step
 from evalhub.report.render import MEDIA_TYPES, combined_table, render
 from tests.report.studies import RANK, SCORE, judgments, outputs_of, study
 

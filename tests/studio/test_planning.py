@@ -1,5 +1,5 @@
 from annotations.accounts.services import researcher
-from annotations.analysis.adaptive import steer
+from annotations.planning.steering import steer
 from tests.analysis.test_adaptive import judging
 from tests.studio.world import run_jobs, signed_in
 from tests.support.campaigns import raters

@@ -17,14 +17,13 @@ from annotations.studio import analyses, downloads, jobs
 from annotations.studio.api.base import CampaignApi, ResearcherApi
 from annotations.studio.api.library import JobSerializer, started
 from annotations.studio.forms.analysis import GOLD_METHODS, METHODS
-from annotations.studio.selectors import series_of, series_reports
 from annotations.studio.uploads import Upload
 from evalhub.errors import InputError
 from evalhub.formats.export import JUDGMENT_FORMATS
 from evalhub.formats.judgment_mapping import JudgmentMapping
 
 A_FILE: dict[Any, Any] = {(200, "*/*"): bytes}
-_A_REPORT: dict[Any, Any] = {(200, "application/json"): dict, **A_FILE}
+A_REPORT: dict[Any, Any] = {(200, "application/json"): dict, **A_FILE}
 ASK_AGAIN = {"Retry-After": "1"}
 
 
@@ -51,7 +50,7 @@ class CampaignReport(CampaignApi):
     @extend_schema(
         operation_id="report",
         parameters=[ReportQuerySerializer],
-        responses={**_A_REPORT, 202: JobSerializer},
+        responses={**A_REPORT, 202: JobSerializer},
     )
     def get(self, request: Request, slug: str) -> HttpResponse:
         """The report over every judgment so far. While that is computed, 202: ask again."""
@@ -79,27 +78,6 @@ class Export(CampaignApi):
     @extend_schema(operation_id="export", parameters=[ExportSerializer], responses=A_FILE)
     def get(self, request: Request, slug: str) -> Any:
         return downloads.export(self.campaign, self.user, **self.given(ExportSerializer))
-
-
-class CombinedFormatSerializer(serializers.Serializer):
-    format = serializers.ChoiceField(downloads.COMBINED_FORMATS, default="json")
-
-
-class Series(ResearcherApi):
-    content_negotiation_class = ByFormatParameter
-
-    @extend_schema(
-        operation_id="series",
-        parameters=[CombinedFormatSerializer],
-        responses={**_A_REPORT, 202: None},
-    )
-    def get(self, request: Request, group: str) -> HttpResponse:
-        """Each language pair's report, or their one table. While they are computed, 202."""
-        format = self.given(CombinedFormatSerializer)["format"]
-        reports, all_current = series_reports(series_of(self.user, group))
-        if not all_current:
-            return Response(status=202, headers=ASK_AGAIN)
-        return Response(reports) if format == "json" else downloads.combined_file(reports, format)
 
 
 class NewAnalysisSerializer(serializers.Serializer):
@@ -133,9 +111,7 @@ class Analyses(ResearcherApi):
 class Analysis(ResearcherApi):
     content_negotiation_class = ByFormatParameter
 
-    @extend_schema(
-        operation_id="analysis", parameters=[ReportFormatSerializer], responses=_A_REPORT
-    )
+    @extend_schema(operation_id="analysis", parameters=[ReportFormatSerializer], responses=A_REPORT)
     def get(self, request: Request, analysis: UUID) -> HttpResponse:
         report = analyses.report_of(Upload.find(self.user, "analysis", analysis))
         return downloads.report_file(report, "report", self.given(ReportFormatSerializer)["format"])

@@ -1,0 +1,1 @@
+"""The Assignments tab: who gets which documents."""

@@ -1,0 +1,1 @@
+from annotations.judges import people, trials  # noqa: F401 (they register their jobs)

@@ -1,0 +1,1 @@
+"""The Metrics tab: choosing metrics and a model judge, and uploading scores."""

@@ -1,0 +1,1 @@
+"""Planning a study's size, and steering a campaign that has a goal."""

@@ -1,0 +1,6 @@
+from django import template
+
+from annotations.planning.services import goal_status
+
+register = template.Library()
+register.simple_tag(goal_status)

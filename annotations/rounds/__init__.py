@@ -1,0 +1,1 @@
+"""Comparing two rounds of judgments, or two versions of the instructions."""

@@ -1,0 +1,1 @@
+from annotations.rounds import comparing  # noqa: F401 (it registers its job)

@@ -1,0 +1,1 @@
+"""The page, reports and exports of a study's language pairs together."""
