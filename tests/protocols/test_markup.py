@@ -84,6 +84,8 @@ def test_a_formula_is_drawn(formula):
         *(">5 mg is unsafe", ">= 18 years", ">>> 1 + 1", "+", "-", "****"),
         "Call __init__ on src/*.py and lib/*.js",
         r"\\server\share, \{a\}, &lt;b&gt; &amp; [a](b) ![c](d) <http://e>",
+        r"Delete C:\Users\* and D:\$Recycle.Bin, C:\Program Files (x86)\_old or %TEMP%\~a",
+        r"Copy logs\*.txt to \\server\share\#1",
         r"See \[1\] and $\nosuchcommand{a_1}_2$ and $\phantom{x}y$",
     ],
 )
@@ -94,6 +96,11 @@ def test_what_only_looks_like_markup_stays_as_typed(text):
 @pytest.mark.parametrize("sign", "+-*")
 def test_a_sum_in_columns_keeps_its_sign(sign):
     assert f"{sign} 5" in page(f"  12\n{sign} 5\n----\n  17").text_content()
+
+
+def test_a_backslash_outside_a_path_escapes():
+    shown = page(r"my\_own\_name, 5\* for \$5 or\$6, \*.py and \*a\*").text_content()
+    assert shown == "my_own_name, 5* for $5 or$6, *.py and *a*"
 
 
 def test_a_formula_keeps_its_percent_sign_and_gains_no_number():

@@ -23,6 +23,9 @@ _LITERAL = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+# In `C:\Users\*` or `%TEMP%\_old` a backslash parts folders, and escapes nothing.
+_WINDOWS_PATH = re.compile(r"(?:\b[A-Za-z]:|%\w+%|\\(?:[\w.$()-]+ ){0,2}[\w.$()-]+)\Z")
+_LONGEST_FOLDER_NAME = 80
 _BOLD = re.compile(r"\*\*([^*\s](?:[^*\n]{0,300}[^*\s])?)\*\*")
 
 
@@ -59,7 +62,15 @@ def _specials(text: str, at: int, limit: int) -> Iterator[tuple[int, int, Inset 
             at, html = formula.end, mathml(formula)
             yield start, at, Inset(start, at, html) if html else None
         elif sign[0] == "\\" and sign[1] in "*_`#|$~":
-            yield start, at, Inset(start, start + 1)
+            yield start, at, None if _is_in_a_path(text, start) else Inset(start, start + 1)
+
+
+def _is_in_a_path(text: str, backslash: int) -> bool:
+    if re.match(r"\*\.[\w*]", text[backslash + 1 : backslash + 4]):
+        return text[max(0, backslash - 1) : backslash].strip() != ""
+    found = _WINDOWS_PATH.search(text, max(0, backslash - _LONGEST_FOLDER_NAME), backslash)
+    # What follows another escape, as in `a\_b\_c`, is no folder.
+    return bool(found and not found[0].startswith(("\\_", "\\$")))
 
 
 def _literals(text: str) -> Iterator[tuple[int, int]]:
