@@ -1,7 +1,7 @@
 // A document on the page. To the session it is one screen, which is sent as a whole.
 
 import { request } from "../work/api.js";
-import { el, fit, isComposing, say } from "../work/dom.js";
+import { el, fit, isComposing, say, spaced } from "../work/dom.js";
 import { openFlagging } from "../work/flagging.js";
 import { keep, recall } from "../work/storage.js";
 import { byId, showMessage } from "../work/view.js";
@@ -64,7 +64,7 @@ export class DocumentScreen {
     // With one kind of control for each question, the instructions say enough.
     const isPlain = asked.filter((question) => !["spans", "edit"].includes(question.type)).length < 2;
     this.element.classList.toggle("plain", isPlain);
-    this.element.prepend(el("p.asked", { dir: "auto" }, asked.map((question) => question.prompt).join(" ")));
+    this.element.prepend(el("p.asked", { dir: "auto" }, asked.map((question) => spaced(question.prompt))));
   }
 
   #follow(row) {

@@ -1,4 +1,4 @@
-import { el, say } from "../work/dom.js";
+import { el, say, spaced } from "../work/dom.js";
 import { letter } from "../work/layout.js";
 import { makeDraggable } from "./rank/drag.js";
 import { ranksAfterDrop } from "./rank/after_drop.js";
@@ -94,9 +94,9 @@ function order(question, screen, ranks) {
       "p.help",
       {},
       say("rankHelp"),
-      question.ties && ` ${say("tieHelp")}`,
-      el("span.keys", {}, ` ${say("escapeHelp")}`),
-      el("span.by-touch", {}, ` ${say("holdHelp")}`),
+      question.ties && spaced(say("tieHelp")),
+      el("span.keys", {}, spaced(say("escapeHelp"))),
+      el("span.by-touch", {}, spaced(say("holdHelp"))),
     );
   if (ranks.isSole) list.before(el("div.question-head", {}, el("p.prompt", { dir: "auto" }, question.prompt), help));
 

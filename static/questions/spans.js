@@ -1,4 +1,4 @@
-import { button, el, say, SOURCE, TARGET } from "../work/dom.js";
+import { button, el, say, SOURCE, spaced, TARGET } from "../work/dom.js";
 import { focusMenu } from "./spans/menu.js";
 import { Marking } from "./spans/marking.js";
 import { Marks } from "./spans/marks.js";
@@ -87,7 +87,7 @@ function mountOne(question, screen, { key, text }, marking) {
   };
   const focus = (options) => (output.markable ? element : field.element).focus(options);
   const content = [
-    el("p.help", {}, say("select"), suggested.length > 0 && ` ${say("suggested")}`),
+    el("p.help", {}, say("select"), suggested.length > 0 && spaced(say("suggested"))),
     el("div.tools", {}, sides.includes("missing") && omission, undo),
     found,
     asItIs.element,

@@ -8,6 +8,9 @@ export function say(name, values = {}) {
   return strings[name].replace(/\{(\w+)\}/g, (_, key) => values[key]);
 }
 
+/** A sentence as it follows another. Chinese and Japanese full stops bring their own space. */
+export const spaced = (sentence) => (/[。！？]$/.test(sentence) ? sentence : ` ${sentence}`);
+
 /** `el("p.small.muted", {id: "x", onclick}, "text", child)`. What is null or false is left out. */
 export function el(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
