@@ -65,7 +65,7 @@ class Menus:
             "system": _("System"),
             "rater": _("Rater"),
             "item": _("Item"),
-            "document": _("Document"),
+            "document": _("Task") if "trial" in self.contents.tags else _("Document"),
             "output": _("Output"),
             "tag": _("Tag"),
             "error": _("Error category"),

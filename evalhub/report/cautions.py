@@ -9,6 +9,7 @@ from evalhub.core.criteria import Criterion
 from evalhub.report.gold import method_applies
 from evalhub.report.observations import Observations
 from evalhub.report.phrases import phrase
+from evalhub.report.ranking import are_trials
 from evalhub.report.results import Results
 from evalhub.report.schema.criterion import CriterionResult
 from evalhub.report.schema.figures import Figure
@@ -87,8 +88,15 @@ def criterion_warnings(
             "The clusters are different when the excluded raters are counted. Report both rankings."
         )
     if "document_system" in result["method"]["variances"]:
-        documents = observations.counted(criterion).get("document", pd.Series()).nunique()
-        if 1 < documents < FEW_DOCUMENTS:
+        rows = observations.counted(criterion)
+        documents = rows.get("document", pd.Series()).nunique()
+        if 1 < documents < FEW_DOCUMENTS and are_trials(rows):
+            yield phrase(
+                "The trials come from only %(count)s tasks. The tests ask whether a difference"
+                " would hold on other tasks, so more of those would help most.",
+                count=documents,
+            )
+        elif 1 < documents < FEW_DOCUMENTS:
             yield phrase(
                 "The items come from only %(count)s documents. The tests ask whether a difference"
                 " would hold on other documents, so more of those would help most.",

@@ -13,7 +13,7 @@ from evalhub.core.progress import Progress
 from evalhub.report.observations import Observations, higher_merit_is_better, merit, once
 from evalhub.report.pairs import pairs_within, screens
 from evalhub.report.phrases import phrase
-from evalhub.report.ranking import plain_means, rank, raw_rises, system_rows
+from evalhub.report.ranking import are_trials, plain_means, rank, raw_rises, system_rows
 from evalhub.report.schema.figures import Figure
 from evalhub.report.schema.ranking import (
     DropOneRater,
@@ -67,6 +67,8 @@ def by_tag(
         for group in splits[name]["groups"] if name in numbers else ():
             own = numbers[name][usable[name] == group["value"]]
             group["bounds"] = [own.min(), own.max()]
+    if "document" in splits and are_trials(rows):
+        splits["document"]["are_tasks"] = True
     return splits
 
 

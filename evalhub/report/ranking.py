@@ -33,6 +33,11 @@ _RANDOM_EFFECTS = {
     "screen": gettext_noop("screen"),
     "screen_system": gettext_noop("screen × system"),
 }
+_EFFECTS_OF_TRIALS = {
+    "item": gettext_noop("trial"),
+    "document": gettext_noop("task"),
+    "document_system": gettext_noop("task × system"),
+}
 
 
 def recipe(criterion: Criterion, design: Design) -> str:
@@ -113,6 +118,14 @@ def _documents(rows: pd.DataFrame) -> pd.Series | None:
     """An item outside any document is a document of its own."""
     documents = _known(rows, "document")
     return None if documents is None else documents.where(documents != "", "\x1f" + rows["item"])
+
+
+def are_trials(rows: pd.DataFrame) -> bool:
+    """Whether the items are repeated runs of tasks, which then stand in the column of documents."""
+    if "trial" not in rows or "document" not in rows:
+        return False
+    items = rows[["item", "document"]].drop_duplicates().astype(str)
+    return all(item.startswith(f"{task}/") for item, task in items.itertuples(index=False))
 
 
 def _screens(rows: pd.DataFrame) -> np.ndarray | None:
@@ -276,10 +289,12 @@ def sampled(sizes: Sizes) -> str:
     return phrase("the sampling of items")
 
 
-def method_of(ranking: Ranking, criterion: Criterion, design: Design, sizes: Sizes) -> Method:
+def method_of(
+    ranking: Ranking, criterion: Criterion, design: Design, sizes: Sizes, *, of_trials: bool = False
+) -> Method:
     name = recipe(criterion, design)
     axis, description = {
-        "mixed_model": (phrase("Adjusted mean"), _model_in_words(ranking)),
+        "mixed_model": (phrase("Adjusted mean"), _model_in_words(ranking, of_trials)),
         "bradley_terry": (
             phrase("Bradley-Terry strength"),
             phrase(
@@ -318,8 +333,9 @@ def method_of(ranking: Ranking, criterion: Criterion, design: Design, sizes: Siz
     return {"name": name, "axis": axis, "description": description, "variances": ranking.variances}
 
 
-def _model_in_words(ranking: Ranking) -> str:
-    effects = [phrase(name) for term, name in _RANDOM_EFFECTS.items() if term in ranking.variances]
+def _model_in_words(ranking: Ranking, of_trials: bool) -> str:
+    names = _RANDOM_EFFECTS | _EFFECTS_OF_TRIALS if of_trials else _RANDOM_EFFECTS
+    effects = [phrase(name) for term, name in names.items() if term in ranking.variances]
     if effects:
         listed = reduce(lambda a, b: phrase("%(a)s, %(b)s", a=a, b=b), effects)
         model = phrase(

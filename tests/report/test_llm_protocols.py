@@ -21,6 +21,7 @@ from evalhub.formats.campaign_reading import read_campaign_file
 from evalhub.protocols import example_path
 from evalhub.report.build import build_report
 from evalhub.report.layout.systems import label_table
+from evalhub.report.render import render
 from tests.outputs.tab import Tab
 from tests.support.campaigns import counted, raters
 from tests.support.endpoint import completion, endpoint
@@ -78,6 +79,10 @@ def test_trials_are_one_cluster_and_a_trace_never_becomes_an_example_without_its
     campaign = judged("agent_trace")
     rows = counted(campaign)
     assert len({row["item"] for row in rows}) == 2 * len({row["document"] for row in rows})
+    said = render(build_report(study_of(campaign)), "html").decode().partition("<body>")[2]
+    assert "Ranking by task" in said
+    assert "documents" not in said
+    assert "Asked only where something was marked under “Has a wrong step”." in said
     with pytest.raises(InputError, match="text-only"):
         promote(campaign, campaign, "gold", 5, first_owner(), no_progress)
 

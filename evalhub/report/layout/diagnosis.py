@@ -41,8 +41,10 @@ def diagnosis_section(result: CriterionResult) -> Section:
     if not result["direction_known"] and (length["value"], position["value"]) != (None, None):
         reasons.insert(0, _("A win is the higher score."))
     blocks += [Paragraph(prose(reasons), "note")] if reasons else []
+    own = {"length": _("length"), "document": _("document"), "round": _("round")}
     for tag, split in found["by_tag"].items():
-        title = _("Ranking by %(tag)s") % {"tag": _("length") if tag == "length" else tag}
+        name = _("task") if split.get("are_tasks") else own.get(tag, tag)
+        title = _("Ranking by %(tag)s") % {"tag": name}
         blocks.append(Section(title, [_by_tag(result, tag, split)], folded=True))
     # Without a direction, nobody knows which side of a gap is the loss.
     if result["direction_known"]:

@@ -15,18 +15,24 @@ from evalhub.report.schema.criterion import CriterionResult
 OPEN_COMMENTS = 10
 
 
+def _condition(question: str, answers: list[str]) -> str:
+    whole = {
+        "answered": _("Asked only where “%(question)s” was answered."),
+        "any": _("Asked only where something was marked under “%(question)s”."),
+    }
+    if len(answers) == 1 and answers[0] in whole:
+        return whole[answers[0]] % {"question": question}
+    words = {"yes": _("yes"), "no": _("no"), "no_tie": _("no tie"), "both_bad": _("Both are bad")}
+    return _("Asked only where “%(question)s” was answered: %(answers)s.") % {
+        "question": question,
+        "answers": _(", ").join(words.get(one, one.replace("..", "–")) for one in answers),
+    }
+
+
 def asked_note(result: CriterionResult) -> Iterator[Block]:
     if not (asked := result.get("asked")):
         return
-    words = {"yes": _("yes"), "no": _("no")}
-    sentences = [
-        _("Asked only where “%(question)s” was answered: %(answers)s.")
-        % {
-            "question": question,
-            "answers": _(", ").join(words.get(one, one.replace("..", "–")) for one in answers),
-        }
-        for question, answers in asked["show_if"].items()
-    ]
+    sentences = [_condition(question, answers) for question, answers in asked["show_if"].items()]
     if asked["optional"]:
         sentences.append(_("Raters could leave this question out."))
     if result["level"] != "text":

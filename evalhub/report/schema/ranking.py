@@ -83,6 +83,8 @@ class TagSplit(TypedDict):
     tested: bool
     n_values: int
     groups: list[TagGroup]
+    are_tasks: NotRequired[bool]
+    """For documents: whether each is a task, with its trials as items."""
 
 
 class ScoredText(TypedDict):
