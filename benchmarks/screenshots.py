@@ -16,27 +16,32 @@ IMAGES = ROOT / "docs" / "images"
 TEXTS = ROOT / "examples" / "data" / "de-en"
 FINISHED = "/campaigns/finished-example-simulated-raters"
 WIDTH = 1200
+# Model-labelled: how an output begins, its wrong word, the key of that error's severity, a score.
+JUDGED = {
+    "Hey, have you": (None, None, "95"),
+    "Tell me, do you": ("already", "1", "80"),
+    "Say, do you": ("before", "2", "35"),
+    "My sister is changing": ("clothes", "2", "20"),
+}
 
 
-def save(page: Page, name: str, height: int, start: str = "body") -> None:
-    """Keep `height` pixels of the page, from the top of the element `start`."""
+def save(page: Page, name: str, height: int) -> None:
+    page.set_viewport_size({"width": WIDTH, "height": height})
     page.wait_for_load_state("networkidle")
     page.mouse.move(0, 0)
-    top = page.locator(start).first.evaluate("one => one.getBoundingClientRect().top + scrollY")
-    clip = {"x": 0, "y": max(0, top - 16), "width": WIDTH, "height": height}
-    shot = page.screenshot(clip=clip, full_page=True, animations="disabled")
-    image = Image.open(io.BytesIO(shot)).convert("RGB")
-    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(IMAGES / f"{name}.png", optimize=True)
+    page.evaluate("document.activeElement.blur(); scrollTo(0, 0)")
+    image = Image.open(io.BytesIO(page.screenshot(animations="disabled"))).convert("RGB")
+    image.quantize(kmeans=1).save(IMAGES / f"{name}.png", optimize=True)
 
 
 def researchers_pages(page: Page) -> None:
     page.goto(f"{FINISHED}/report/")
     page.get_by_text("Head to head").first.wait_for(state="attached")
-    save(page, "report", 800)
+    save(page, "report", 988)
     for name, tab, height in (
-        ("outputs", "outputs", 860),
-        ("raters", "quality", 760),
-        ("metrics", "metrics", 620),
+        ("outputs", "outputs", 765),
+        ("raters", "quality", 765),
+        ("metrics", "metrics", 565),
     ):
         page.goto(f"{FINISHED}/{tab}/")
         save(page, name, height)
@@ -45,8 +50,11 @@ def researchers_pages(page: Page) -> None:
     page.get_by_label("Systems", exact=True).fill("3")
     page.get_by_label("The difference to find").fill("5")
     page.get_by_role("button", name="Work it out").click()
-    save(page, "plan", 800)
+    save(page, "plan", 730)
 
+
+def first_study(page: Page) -> str:
+    """Set up the study of docs/first-study.md, and return its link."""
     page.goto("/new/")
     systems = [TEXTS / f"{name}.txt" for name in ("aspen", "birch", "cedar")]
     page.get_by_label("System outputs").set_input_files(systems)
@@ -60,25 +68,36 @@ def researchers_pages(page: Page) -> None:
     ):
         page.get_by_label(label, exact=True).first.fill(value)
     page.keyboard.press("Tab")
-    page.wait_for_timeout(3000)
-    save(page, "setup", 900)
+    page.frame_locator("iframe").get_by_text("German to English").first.wait_for()
+    save(page, "setup", 1000)
+
+    page.get_by_role("button", name="Open the campaign").click()
+    page.wait_for_url("**/campaigns/*/")
+    return re.search(r"http[\w:/.]+/join/[\w-]+", page.content())[0]
 
 
 def raters_pages(page: Page, links: dict[str, str]) -> None:
     def begin(name: str) -> None:
         page.context.clear_cookies()
         page.goto(links[name])
-        page.get_by_label("Your name").fill("simulated")
+        page.get_by_label("Your name").fill("simulated-1")
         page.get_by_role("button", name="Start").click()
         page.wait_for_load_state("networkidle")
         page.get_by_text("Instructions", exact=True).first.click()
 
-    begin("direct_assessment")
-    save(page, "task", 620)
+    begin("first study")
+    page.get_by_role("slider").press_sequentially("90")
+    save(page, "task", 580)
     begin("pairwise")
-    save(page, "pairwise", 860)
+    save(page, "pairwise", 1020)
     begin("whole documents")
-    save(page, "document", 720)
+    for text, (word, severity_key, score) in JUDGED.items():
+        output = page.locator(".output", has_text=text)
+        if word:
+            output.locator(".markable").get_by_text(word, exact=True).click()
+            page.keyboard.press(severity_key)
+        output.get_by_role("slider").press_sequentially(score)
+    save(page, "document", 748)
 
 
 def main() -> None:
@@ -91,7 +110,8 @@ def main() -> None:
             page.set_default_timeout(120_000)
             site.sign_in(page)
             researchers_pages(page)
-            raters_pages(page, dict(re.findall(r"^  (\w.*?) +(\S+/join/\S+)", site.log, re.M)))
+            links = dict(re.findall(r"^  (\w.*?) +(\S+/join/\S+)", site.log, re.MULTILINE))
+            raters_pages(page, links | {"first study": first_study(page)})
         finally:
             site.stop()
 
