@@ -2,12 +2,14 @@
 
 import http.client
 import json
+import math
 import random
 import select
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.site import write_campaign
+from tests.support.site import Site, write_campaign
 
 WORDS = [
     "the",
@@ -58,12 +60,21 @@ class Connection:
         body = {"answers": {"a": {"score": score}}, "seconds": 10}
         return self.json("POST", f"/api/v1/work/{task['id']}", body)
 
-    def answer(self, most):
+    def answer(self, most, seconds=math.inf):
         done, reply = 0, self.work()
-        while reply["task"] and done < most:
+        end = time.monotonic() + seconds
+        while reply["task"] and done < most and time.monotonic() < end:
             reply = self.submit(reply["task"])
             done += 1
         return done
+
+
+def site_of(folder, release=None, **environment):
+    """This checkout's, or that of an unpacked release. Each command starts as a user's does."""
+    folder.mkdir(exist_ok=True)
+    if release:
+        environment["PYTHONPATH"] = str(release.absolute())
+    return Site(folder, [sys.executable, "-m", "evalhub"], **environment)
 
 
 def sentences(count, seed):

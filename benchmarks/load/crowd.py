@@ -1,11 +1,11 @@
 """500 annotators who think for 10 s, first alone and then beside an import, export and report.
 
-python -m benchmarks.load.crowd sqlite|postgresql [SECONDS]
+python -m benchmarks.load.crowd sqlite|postgresql [--seconds N] [--outputs N]
 """
 
+import argparse
 import random
 import statistics
-import sys
 import tempfile
 import threading
 import time
@@ -16,14 +16,12 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.load.clients import Connection, campaign_file
+from benchmarks.load.clients import Connection, campaign_file, site_of
 from benchmarks.load.scale import JUDGE_EVERYTHING
 from tests.support.servers import PostgreSQL, Redis
-from tests.support.site import Site
 
 ANNOTATORS = 500
 THINKING_SECONDS = 10
-LARGE = 100_000
 MOST_REPEATS = 100
 
 
@@ -36,9 +34,12 @@ class Annotator:
         yield self._timed(self.connection.work)
 
     def work(self, end):
-        while time.monotonic() + THINKING_SECONDS < end:
-            time.sleep(random.uniform(0.5, 1.5) * THINKING_SECONDS)
+        # Somewhere in the middle of a task, so that a short phase too has its full load.
+        due = time.monotonic() + random.uniform(0, THINKING_SECONDS)
+        while due < end:
+            time.sleep(max(0, due - time.monotonic()))
             yield self._timed(partial(self.connection.submit, self.task))
+            due = time.monotonic() + random.uniform(0.5, 1.5) * THINKING_SECONDS
 
     def _timed(self, request):
         self.connection.notice_closing()
@@ -101,16 +102,21 @@ def heavy_work(site, large, stop, finished):
     return threads
 
 
-def main(database, seconds=240):
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("database", choices=["sqlite", "postgresql"])
+    parser.add_argument("--seconds", type=int, default=240, help="of each phase")
+    parser.add_argument("--outputs", type=int, default=100_000, help="of the heavy work")
+    args = parser.parse_args()
     with ExitStack() as stack:
         folder, services = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
-        if database == "postgresql":
+        if args.database == "postgresql":
             postgresql, redis = PostgreSQL().start(), Redis().start()
             stack.callback(postgresql.remove)
             stack.callback(redis.remove)
             services = {"DATABASE_URL": postgresql.new_database(), "CELERY_BROKER_URL": redis.url}
-        site = Site(folder, [sys.executable, "-m", "evalhub"], **services)
-        large = campaign_file(folder / "large", LARGE, name="large")
+        site = site_of(folder, **services)
+        large = campaign_file(folder / "large", args.outputs, name="large")
         site.create(large, annotators=1)
         site.output("shell", "-c", JUDGE_EVERYTHING)
         made = site.create(campaign_file(folder / "crowd", 20_000), ANNOTATORS)
@@ -120,10 +126,10 @@ def main(database, seconds=240):
         crowd = [Annotator(site.port, one["token"]) for one in made["annotators"]]
         # Apart, since the rush of arrivals would raise the baseline and so flatter the ratio.
         describe("arriving", *waits([one.arrive() for one in crowd]))
-        alone = describe("alone", *submit_times(crowd, int(seconds)))
+        alone = describe("alone", *submit_times(crowd, args.seconds))
         stop, finished = threading.Event(), []
         threads = heavy_work(site, large, stop, finished)
-        beside = describe("beside heavy work", *submit_times(crowd, int(seconds)))
+        beside = describe("beside heavy work", *submit_times(crowd, args.seconds))
         print(f"95th percentile: {beside / alone:.2f}x; finished meanwhile: {finished}")
         assert all(thread.is_alive() for thread in threads), "the heavy work failed"
         stop.set()
@@ -133,4 +139,4 @@ def main(database, seconds=240):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
