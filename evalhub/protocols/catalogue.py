@@ -57,6 +57,7 @@ OVERRIDES = (
     "segments_per_screen",
     "outputs_per_screen",
     "second_look",
+    "dialogue",
     "chat",
     *_QUESTION_SETTINGS,
 )

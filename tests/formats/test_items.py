@@ -108,13 +108,14 @@ def test_tables_without_ids_are_joined_by_their_prompts(write, items):
     assert [texts(item) for item in found] == [{"A": "ax", "B": "bx"}, {"A": "ay", "B": "by"}]
 
 
-def test_every_assistant_turn_is_an_item_with_only_the_turns_before_it(write, items):
+@pytest.mark.parametrize("keys", [{"protocol": "ssa"}, {"protocol": "rating", "dialogue": True}])
+def test_every_assistant_turn_is_an_item_with_only_the_turns_before_it(write, items, keys):
     roles = ["system", "user", "assistant", "user", "assistant", "user"]
     for bot in "AB":
         log = [{"role": role, "content": f"{bot}{n}"} for n, role in enumerate(roles)]
         write(f"{bot}.jsonl", [{"id": "d", "log": log}])
     data = {"systems": {"A": "A.jsonl", "B": "B.jsonl"}, "columns": {"messages": "log"}}
-    found = items(data, protocol="ssa")
+    found = items(data, **keys)
     assert [texts(item) for item in found] == [{"A": "A2"}, {"A": "A4"}, {"B": "B2"}, {"B": "B4"}]
     assert [turn["text"] for turn in found[1].context] == ["A1", "A2", "A3"]
     assert [item.document for item in found] == ["A/d", "A/d", "B/d", "B/d"]

@@ -59,9 +59,8 @@ def test_an_example_can_be_shown_answered_and_measured(name):
     assert {one.criterion for one in measured} == {one.name for one in protocol.criteria()}
 
 
-def test_every_question_type_has_its_template_and_script():
+def test_every_question_type_has_its_script():
     for kind in {kind for protocol in presets() for kind in protocol.question_types}:
-        assert (TEMPLATES / "questions" / f"{kind}.html").is_file()
         assert (STATIC / "questions" / f"{kind}.js").is_file()
 
 

@@ -19,7 +19,13 @@ from evalhub.formats.campaign_reading import parse_campaign
 from evalhub.protocols import Protocol
 from evalhub.protocols.problems import SettingError
 
-_FIXED_OF_PROTOCOL = ("outputs_per_screen", "second_look", "screen", "segments_per_screen")
+_FIXED_OF_PROTOCOL = (
+    "outputs_per_screen",
+    "second_look",
+    "screen",
+    "segments_per_screen",
+    "dialogue",
+)
 _SHAPE_THE_PROTOCOL = {"protocol", "questions", "instructions", "markdown", "overrides"}
 
 

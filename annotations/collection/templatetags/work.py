@@ -18,5 +18,11 @@ register.filter("wording", protocol_wording)
 
 
 @register.filter
+def question_templates(question_type: str) -> list[str]:
+    """`include` takes the first that exists."""
+    return [f"questions/{question_type}.html", "questions/wordless.html"]
+
+
+@register.filter
 def is_all_typing(protocol: Protocol) -> bool:
     return set(protocol.question_types) <= {"edit", "text"}
