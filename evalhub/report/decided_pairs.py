@@ -18,8 +18,11 @@ def decided_pairs(observations: Observations, criterion: Criterion) -> pd.DataFr
         if one["criterion"] == criterion.name and one.get("rival")
     ]
     pairs = pd.DataFrame(given, columns=[*_PAIR, "outcome"]).astype(dict.fromkeys(_PAIR, "str"))
+    if pairs.empty:
+        return pairs
     # A decision on a text that was since replaced says nothing about its successor.
     current = _producers(observations, criterion)["output"]
+    current = current[current.isin({*pairs["first"], *pairs["second"]})]
     return _in_both_orders(pairs[pairs["first"].isin(current) & pairs["second"].isin(current)])
 
 

@@ -12,6 +12,10 @@ from evalhub.report.schema.criterion import CriterionResult
 from evalhub.report.schema.raters import Rater
 from evalhub.report.schema.study import DesignSummary, Sections
 
+_PLAIN = frozenset([str, int, bool, type(None)])
+_WORDLESS = frozenset([float, int, bool, type(None)])
+_MAPPINGS = (dict, Mapping)
+
 
 @dataclass(repr=False)
 class Results:
@@ -42,7 +46,7 @@ class Results:
         rest = dict(data)
         groups = {name: cls.from_dict(group) for name, group in rest.pop("groups", {}).items()}
         phrases = rest.pop("phrases", {})
-        rest = _with_phrases(rest, phrases)
+        rest = _with_phrases(rest, _Phrases(phrases))
         known = {name: rest.pop(name) for name in _DATA_FIELDS if name in rest}
         if "n" in known.get("design", {}) and "unit" not in known["design"]:
             _fill_in_since_first_release(known)
@@ -83,26 +87,46 @@ def _fill_in_since_first_release(data: dict[str, Any]) -> None:
 
 
 def _plain(value: Any, phrases: dict[str, Any]) -> Any:
-    if isinstance(value, np.generic | np.ndarray):
-        value = value.tolist()
+    """A crowd's report has millions of values, so the commonest kinds cost no call."""
     if isinstance(value, Phrase):
-        phrases[str(value)] = [value.message, _plain(value.values, phrases)]
-        return str(value)
+        phrases[text := str(value)] = [value.message, _plain(value.values, phrases) if value.values else {}]
+        return text
     if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, Mapping):
-        return {str(key): _plain(entry, phrases) for key, entry in value.items()}
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, _MAPPINGS):
+        return {
+            str(key): entry if type(entry) in _PLAIN else _plain(entry, phrases)
+            for key, entry in value.items()
+        }
     if isinstance(value, list | tuple):
-        return [_plain(entry, phrases) for entry in value]
+        return [entry if type(entry) in _PLAIN else _plain(entry, phrases) for entry in value]
+    if isinstance(value, np.generic | np.ndarray):
+        return _plain(value.tolist(), phrases)
     return value
 
 
-def _with_phrases(value: Any, phrases: dict[str, Any]) -> Any:
-    if isinstance(value, str) and value in phrases:
-        message, values = phrases[value]
-        return phrase(message, **_with_phrases(values, phrases))
+class _Phrases(dict[str, str]):
+    """Each stored text as a phrase, which is made once, or else as it is."""
+
+    def __init__(self, stored: Mapping[str, Any]) -> None:
+        self.stored = stored
+
+    def __missing__(self, text: str) -> str:
+        if text not in self.stored:
+            return text
+        message, values = self.stored[text]
+        self[text] = phrase(message, **_with_phrases(values, self))
+        return self[text]
+
+
+def _with_phrases(value: Any, phrases: _Phrases) -> Any:
     if isinstance(value, dict):
-        return {key: _with_phrases(entry, phrases) for key, entry in value.items()}
+        return {
+            key: entry if type(entry) in _WORDLESS else _with_phrases(entry, phrases)
+            for key, entry in value.items()
+        }
+    if isinstance(value, str):
+        return phrases[value]
     if isinstance(value, list):
         return [_with_phrases(entry, phrases) for entry in value]
     return value

@@ -23,7 +23,7 @@ LARGEST_INVERTED_CORE = 2500
 LARGEST_DENSE_TABLE = 60_000
 _PROBES = 6
 _SOLVER_TOLERANCE = 1e-7
-_PROBE_TOLERANCE = 1e-4
+_PRODUCT_TOLERANCE = 1e-4
 
 Matrix = Any
 """A dense or a sparse array."""
@@ -49,6 +49,7 @@ class Layout:
         ends = np.cumsum([self.fixed_size, *map(count, crossed.values())])
         self.spans = {name: slice(ends[k], ends[k + 1]) for k, name in enumerate(crossed)}
         self.size = int(ends[-1])
+        self._probes: dict[str, Floats] = {}
         self.core_sums = sparse.vstack([fixed, *(self.sums[name] for name in crossed)], "csc")
         self.core = self.core_sums.T
         self.gram: Matrix = self.core_sums.tocsr() @ self.core
@@ -60,6 +61,12 @@ class Layout:
     def split(self) -> Split:
         gram, by_output = sparse.csr_array(self.gram), sparse.csr_array(self.core_by_output)
         return Split(gram, by_output, self.item_sums, self.fixed_size, self.spans.values())
+
+    def probes(self, name: str) -> Floats:
+        """Each judgment's entry in the probes of a term's levels."""
+        if name not in self._probes:
+            self._probes[name] = _probes(count(self.codes[name]))
+        return self._probes[name].take(self.codes[name], axis=0)
 
     def covariance(self, ratios: Mapping[str, float]) -> "Covariance":
         kind = _Inverted if self.size <= LARGEST_INVERTED_CORE else _Iterative
@@ -97,8 +104,7 @@ class Covariance(ABC):
     def products(self, columns: Floats) -> Floats:
         """The columns' transpose times P times the columns."""
         absorbed = self._absorb(columns)
-        right = self._to_core(absorbed)
-        products = columns.T @ absorbed - right.T @ self.solve(right)
+        products = columns.T @ absorbed - self._explained(self.layout.core_sums @ absorbed)
         return (products + products.T) / 2
 
     def effects(self, columns: Floats) -> Floats:
@@ -110,6 +116,11 @@ class Covariance(ABC):
         right = np.zeros((self.layout.size, contrasts.shape[1]))
         right[: len(contrasts)] = contrasts
         return self._absorb(self.layout.core @ (self.scale[:, None] * self.solve(right)))
+
+    def _explained(self, sums: Floats) -> Floats:
+        """What the core takes from the products of columns that have these sums over its levels."""
+        right = self.scale[:, None] * sums
+        return right.T @ self.solve(right)
 
     def _to_core(self, columns: Floats) -> Floats:
         return self.scale[:, None] * (self.layout.core_sums @ columns)
@@ -195,14 +206,16 @@ class _Iterative(Covariance):
         return self.solver.solve(right / scale, _SOLVER_TOLERANCE) / scale
 
     def traces(self) -> dict[str, float]:
-        traces = {}
+        layout, traces = self.layout, {}
         for name in self.ratios:
-            codes = self.layout.codes[name]
-            probes = _probes(count(codes)).take(codes, axis=0)
+            probes = layout.probes(name)
             absorbed = self._absorb(probes)
-            explained = self.solver.squares(self.layout.core_sums @ absorbed, _PROBE_TOLERANCE)
-            traces[name] = float(np.vdot(probes, absorbed) - explained.sum())
+            explained = self._explained(layout.core_sums @ absorbed).trace()
+            traces[name] = float(np.vdot(probes, absorbed) - explained)
         return traces
+
+    def _explained(self, sums: Floats) -> Floats:
+        return self.solver.products(sums, _PRODUCT_TOLERANCE)
 
 
 def _probes(levels: int) -> Floats:

@@ -7,6 +7,7 @@ then need only a few steps for the *fine* ones, such as each rater's taste for e
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
@@ -34,20 +35,25 @@ class Split:
         spans: Iterable[slice],
     ) -> None:
         rows, by_item = gram[:fixed_size, :fixed_size].diagonal().sum(), item_sums @ by_output
-        is_coarse, self.is_sparse = np.arange(gram.shape[0]) < fixed_size, False
+        links, chosen = sparse.csr_array((0, 0)), np.arange(0)
+        self.is_sparse = False
         for span in sorted(spans, key=lambda span: span.stop - span.start):
-            wider = is_coarse.copy()
-            wider[span] = True
-            seen = by_item[:, fixed_size + np.flatnonzero(wider[fixed_size:])]
+            wider = np.append(chosen, np.arange(span.start, span.stop))
+            seen = by_item[:, wider]
             if (np.diff(seen.indptr).astype(float) ** 2).sum() > _MOST_MEETINGS * rows:
                 break
-            levels = seen.shape[1]
-            filled = (((seen.T @ seen).nnz - levels) / 2 - levels) / _LINKS_PER_FILLED_ROW
+            met = seen.T @ seen
+            filled = ((met.nnz - len(wider)) / 2 - len(wider)) / _LINKS_PER_FILLED_ROW
             is_sparse = filled**3 <= _MOST_SPARSE_WORK * rows
-            if not is_sparse and levels**3 > _MOST_DENSE_WORK * rows:
+            if not is_sparse and len(wider) ** 3 > _MOST_DENSE_WORK * rows:
                 break
-            is_coarse, self.is_sparse = wider, is_sparse
-        self.coarse, self.fine = np.flatnonzero(is_coarse), np.flatnonzero(~is_coarse)
+            links, chosen, self.is_sparse = met, wider, is_sparse
+        if self.is_sparse:
+            # The order that fills least. The fixed effects meet everything, so they come last.
+            definite = links + sparse.eye_array(len(chosen))
+            chosen = chosen[np.argsort(_sparse_factors(definite, "MMD_AT_PLUS_A").perm_c)]
+        self.coarse = np.append(chosen, np.arange(fixed_size))
+        self.fine = np.delete(np.arange(gram.shape[0]), self.coarse)
         self.coarse_gram = gram[self.coarse][:, self.coarse]
         self.cross_gram = gram[self.coarse][:, self.fine]
         self.fine_gram = gram[self.fine][:, self.fine]
@@ -72,38 +78,51 @@ class Solver:
 
     def solve(self, right: Floats, tolerance: float) -> Floats:
         """The inverse times each column."""
-        coarse, fine, _squares = self._descend(right, tolerance)
+        coarse, left = self._reduce(right)
+        fine, _residual = self._descend(right, coarse, left, tolerance)
         solution = np.empty_like(right)
         solution[self.split.fine] = fine
         solution[self.split.coarse] = coarse - self._followed(fine, self.fine @ fine)
         return solution
 
-    def squares(self, right: Floats, tolerance: float) -> Floats:
-        """Each column times the inverse times itself, right to the square of the tolerance."""
-        return self._descend(right, tolerance)[2]
+    def products(self, right: Floats, tolerance: float) -> Floats:
+        """The columns' transpose times the inverse times them, to the tolerance's square."""
+        coarse, left = self._reduce(right)
+        fine, residual = self._descend(right, coarse, left, tolerance)
+        rest = fine + residual * self.inverse_diagonal
+        return right[self.split.coarse].T @ coarse + left.T @ fine + rest.T @ residual
 
-    def _descend(self, right: Floats, tolerance: float) -> tuple[Floats, Floats, Floats]:
-        """The coarse part with the fine one held at 0, the fine part, and the squares."""
-        # SciPy's solver takes one column at a time, which is several times slower here.
-        own, residual = right[self.split.coarse], right[self.split.fine]
-        coarse = self.eliminate(own)
-        residual -= self.cross_sums @ coarse
-        residual += self.fine_sums @ (self.coarse @ coarse)
-        fine, direction = np.zeros_like(residual), residual * self.inverse_diagonal
-        squares, size = _dots(own, coarse), _dots(residual, direction)
-        target = tolerance**2 * (squares + size)
-        while (unsolved := size > target).any():
+    def _reduce(self, right: Floats) -> tuple[Floats, Floats]:
+        """The coarse levels with the fine ones held at 0, and what that leaves to those."""
+        coarse, left = self.eliminate(right[self.split.coarse]), right.take(self.split.fine, axis=0)
+        left -= self.cross_sums @ coarse
+        left += self.fine_sums @ (self.coarse @ coarse)
+        return coarse, left
+
+    def _descend(
+        self, right: Floats, coarse: Floats, left: Floats, tolerance: float
+    ) -> tuple[Floats, Floats]:
+        """The fine levels and their residual, by conjugate gradients.
+
+        The columns, brought to one size, take their steps together, which is several times
+        faster than SciPy's one column at a time.
+        """
+        squares = (right[self.split.coarse] * coarse).sum(axis=0)
+        squares += self.inverse_diagonal[:, 0] @ left**2
+        lengths = np.sqrt(np.where(squares > 0, squares, 1))
+        fine, residual = np.zeros_like(left), left / lengths
+        direction = residual * self.inverse_diagonal
+        size = np.vdot(residual, direction)
+        while size > tolerance**2 * len(lengths):
             image = self._times(direction)
-            step = np.where(unsolved, size, 0) / np.where(unsolved, _dots(direction, image), 1)
+            step = size / np.vdot(direction, image)
             fine += step * direction
-            squares += step * size
             residual -= step * image
             downhill = residual * self.inverse_diagonal
-            previous, size = size, _dots(residual, downhill)
-            direction *= size / np.where(unsolved, previous, np.inf)
+            previous, size = size, np.vdot(residual, downhill)
+            direction *= size / previous
             direction += downhill
-        # What is left counts at least as its diagonal says.
-        return coarse, fine, squares + size
+        return fine * lengths, residual * lengths
 
     def _followed(self, fine: Floats, absorbed: Floats) -> Floats:
         """How far the coarse levels give way to these fine ones."""
@@ -124,10 +143,9 @@ def _factorised(block: sparse.csr_array, is_sparse: bool) -> Callable[[Floats], 
     if not is_sparse:
         factor = linalg.cho_factor(block.toarray(), overwrite_a=True, check_finite=False)
         return partial(linalg.cho_solve, factor, check_finite=False)
-    # The block is positive definite, so it needs no pivoting, which would fill it.
-    options = {"SymmetricMode": True}
-    return sparse.linalg.splu(block.tocsc(), "MMD_AT_PLUS_A", 0, options=options).solve
+    return _sparse_factors(block, "NATURAL").solve
 
 
-def _dots(left: Floats, right: Floats) -> Floats:
-    return np.einsum("ij,ij->j", left, right)
+def _sparse_factors(block: sparse.csr_array, order: str) -> Any:
+    """The block is positive definite, so it needs no pivoting, which would fill it."""
+    return sparse.linalg.splu(block.tocsc(), order, 0, options={"SymmetricMode": True})

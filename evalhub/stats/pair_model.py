@@ -1,13 +1,13 @@
 """The Bradley-Terry likelihood, on tables of what the row's system did against the column's."""
 
 import numpy as np
-from scipy import special
 
 from evalhub.stats.codes import Floats
 
 
 def chances(strengths: Floats) -> Floats:
-    return special.expit(np.subtract.outer(strengths, strengths))
+    odds = np.exp(strengths)
+    return odds[:, None] / np.add.outer(odds, odds)
 
 
 def curvature(played: Floats, expected: Floats) -> Floats:

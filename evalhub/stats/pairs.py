@@ -43,6 +43,10 @@ class Pairs:
         results = numbers(outcomes)
         if not np.isin(results, (0, 0.5, 1)).all():
             raise InputError(_("An outcome must be 1 (the first wins), 0.5 (a tie) or 0."))
+        if all(getattr(side, "dtype", None) == np.intp for side in (firsts, seconds)):
+            # As Python's objects, which names become, numbers take far longer to sort.
+            both = encode(np.concatenate([firsts, seconds]))
+            return cls(both.names, both.codes[: len(results)], both.codes[len(results) :], results)
         left, right = encode(firsts), encode(seconds)
         both = encode(np.concatenate([left.names, right.names]))
         return cls(both.names, both.codes[left.codes], both.codes[left.size + right.codes], results)

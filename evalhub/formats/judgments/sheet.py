@@ -22,7 +22,7 @@ _MOST_SHARED = 50_000
 def per_value(values: pd.Series, function: Callable[[Any], Any], dtype: Any = object) -> pd.Series:
     """`values.map(function)`, calling the function once for each distinct value."""
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    mapped = np.fromiter(map(function, distinct), dtype=dtype, count=len(distinct))
+    mapped = np.fromiter(map(function, distinct.tolist()), dtype=dtype, count=len(distinct))
     return pd.Series(mapped[codes], index=values.index, dtype=dtype)
 
 
@@ -36,8 +36,9 @@ def joined(frame: pd.DataFrame, names: Sequence[str], separator: str = "/") -> p
     if len(names) == 1:
         return frame[names[0]]
     codes = frame.groupby(list(names), sort=False, dropna=False).ngroup().to_numpy()
-    firsts = frame[list(names)].iloc[np.unique(codes, return_index=True)[1]].to_numpy()
-    labels = np.array([separator.join(map(str, row)) for row in firsts], dtype=object)
+    firsts = np.unique(codes, return_index=True)[1]
+    texts = (map(str, frame[name].iloc[firsts].tolist()) for name in names)
+    labels = np.fromiter(map(separator.join, zip(*texts, strict=True)), object, len(firsts))
     return pd.Series(labels[codes], index=frame.index, dtype=object)
 
 
@@ -140,7 +141,7 @@ class Sheet:
         """How often each value stands in the column, leaving gaps out."""
         if column not in self._answers:
             counts = self[column].value_counts(sort=False)
-            self._answers[column] = counts[[not is_no_value(value) for value in counts.index]]
+            self._answers[column] = counts[[not is_no_value(value) for value in counts.index.tolist()]]
         return self._answers[column]
 
     def codes(self, *columns: str) -> np.ndarray:

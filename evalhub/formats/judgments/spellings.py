@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+import numpy as np
 import pandas as pd
 
 from evalhub.core.i18n import _, gettext_noop
@@ -41,9 +42,16 @@ def _alike(cells: pd.Series, key: Callable[[str], str]) -> list[list[str]]:
     """The spellings that go together, each group's commonest first."""
     counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     groups = defaultdict(list)
-    for text in counts.index:
+    for text in counts.index.tolist():
         groups[key(text)].append(text)
     return list(groups.values())
+
+
+def _has_twin(cells: pd.Series, key: Callable[[str], str]) -> np.ndarray:
+    """Which cells go together with another spelling."""
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    keys = pd.Series(list(map(key, distinct.tolist())), dtype=object)
+    return keys.duplicated(keep=False).to_numpy()[codes]
 
 
 def _usual(groups: Iterable[list[str]]) -> Callable[[str], str]:
@@ -99,7 +107,7 @@ def merge_spellings(rows: pd.DataFrame, found: Findings, items_are_texts: bool) 
         of_items = vocabulary.loosely if items_are_texts else _as_id
         key = of_items if columns == ("item",) else _as_name
         cells = pd.concat([rows[name] for name in columns])
-        groups = [group for group in _alike(cells, key) if group[1:]]
+        groups = _alike(cells[_has_twin(cells, key)], key)
         together = _standing_together(rows, columns, groups) if groups else set()
         different = [group for group in groups if group[0] in together]
         same = [group for group in groups if group[0] not in together]

@@ -13,7 +13,7 @@ from evalhub.core.paths import STATIC
 from evalhub.report.blocks import Block, IntervalChart, Link, Plot, Section
 from evalhub.report.render.figures import inline_svg
 from evalhub.report.render.points import linked_svg
-from evalhub.report.render.tables import cells_of, figure_columns
+from evalhub.report.render.tables import cell_of, figure_columns
 
 SHADES = 4
 FEWEST_CONTENTS, MOST_CONTENTS = 3, 16
@@ -54,7 +54,7 @@ def _templates() -> Any:
     )
     environment.globals |= {
         "axis_of": Axis.of,
-        "cells_of": cells_of,
+        "cell_of": cell_of,
         "figure_columns": figure_columns,
         "kind_of": lambda block: type(block).__name__,
         "shade_step": lambda shade: min(SHADES, round(abs(shade) * SHADES)),
