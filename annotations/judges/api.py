@@ -12,7 +12,8 @@ from annotations.judges.people import ask_people
 from annotations.judges.trials import start_trial
 from annotations.studio.api.base import CampaignApi
 from annotations.studio.api.library import JobSerializer, started
-from evalhub.outbound.judge_settings import JUDGE, MOST_EXAMPLES
+from evalhub.core.design import JUDGE
+from evalhub.outbound.judge_settings import MOST_EXAMPLES
 
 
 class AmountSerializer(serializers.Serializer):

@@ -22,6 +22,8 @@ OBSERVATION_COLUMNS = (
     "time",
 )
 METRIC_PREFIX = "metric:"
+JUDGE = "judge"
+"""The name of a model judge among the metrics."""
 OVERLOOKED = "overlooked"
 """The option with each system's share of new texts that lack judgments, but hold nothing back."""
 

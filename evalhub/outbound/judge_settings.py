@@ -6,10 +6,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from evalhub.core.declarations import section, setting
+from evalhub.core.design import JUDGE
 from evalhub.core.i18n import gettext_noop
 from evalhub.formats.campaign_file import CampaignFile
 
-JUDGE = "judge"
 MOST_EXAMPLES = 20
 NAME_PATTERN = r"^[\w-]+$"
 _DECIDE_ITS_ANSWERS = {"url", "model", "instructions", "examples"}

@@ -1,5 +1,7 @@
 """How far raters agree with each other and with themselves, on their raw answers."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -125,18 +127,20 @@ def disputed(
     """The units on which raters differ most, with their answers."""
     found = stats.disagreement(labels["unit_code"], labels["value"], alpha_level(criterion))
     worst = found[found["disagreement"] > 0].head(DISPUTED_ITEMS)
-    rows = observations.counted(criterion)
+    sides = ["first", "second"] if criterion.level == "rank" else ["unit_code"]
+    answered = _by_unit(labels, worst["item"], ["value", *sides])
+    units = [answers[0][side] for answers in answered.values() for side in sides]
+    judged = _by_unit(observations.counted(criterion), units, ["item", "part", "system"])
     entries = []
     for unit, disagreement in zip(worst["item"], worst["disagreement"], strict=True):
-        answers = labels[labels["unit_code"] == unit]
-        sides = answers[["first", "second"]].iloc[0] if criterion.level == "rank" else [unit]
-        first, *rivals = (_described(rows[rows["unit_code"] == one], observations) for one in sides)
-        counts = answers["value"].value_counts().sort_index()
+        answers = answered[unit]
+        first, *rivals = (_described(judged[answers[0][side]], observations) for side in sides)
+        counts = Counter(answer["value"] for answer in answers)
         entry: Dispute = {
             **first,
             "n": len(answers),
             "disagreement": disagreement,
-            "answers": [{"value": value, "n": n} for value, n in counts.items()],
+            "answers": [{"value": value, "n": n} for value, n in sorted(counts.items())],
         }
         if rivals:
             entry["versus"] = rivals[0]
@@ -144,11 +148,18 @@ def disputed(
     return entries
 
 
-def _described(rows: pd.DataFrame, observations: Observations) -> Judged:
-    row = rows.iloc[0]
+def _by_unit(rows: pd.DataFrame, units: Iterable[int], columns: list[str]) -> dict[int, list[dict]]:
+    own, found = rows[rows["unit_code"].isin(list(units))], defaultdict(list)
+    for unit, row in zip(own["unit_code"], own[columns].to_dict("records"), strict=True):
+        found[unit].append(row)
+    return found
+
+
+def _described(rows: list[dict], observations: Observations) -> Judged:
+    row = rows[0]
     return {
         "item": row["item"],
         "part": row["part"],
-        "systems": sorted(set(rows["system"]) - {""}),
+        "systems": sorted({one["system"] for one in rows} - {""}),
         **observations.quote(row["item"], row["system"]),
     }

@@ -50,7 +50,7 @@ def build_report(study: Study, progress: Progress = no_progress) -> Report:
     ranked = for_ranking(observations)
     report = Report(protocol=study.design.protocol, design=_design(observations))
     begin(_("Working out the gold"))
-    golds = gold.summaries(observations)
+    golds = gold.summaries(observations, progress)
     competences = {}
     for criterion in study.design.criteria:
         result = report.criteria[criterion.name] = _outline(ranked, criterion)
@@ -84,6 +84,7 @@ def build_report(study: Study, progress: Progress = no_progress) -> Report:
     if original := study.design.options.get("original"):
         report.sections["reproduction"] = reproduction(report, original)
     report.signature = _signature(report)
+    progress(_("Writing the report"), 0, 1)
     # Through JSON values, so that a fresh report and a stored one are the same in every way.
     report = Report.from_dict(report.to_dict())
     report.sections |= {"answer": " ".join(answers(report)), "methods": methods_paragraph(report)}

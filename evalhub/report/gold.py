@@ -7,6 +7,7 @@ import pandas as pd
 from evalhub import stats
 from evalhub.core.criteria import Criterion
 from evalhub.core.kinds import Kind
+from evalhub.core.progress import Progress, no_progress
 from evalhub.core.study import Study
 from evalhub.report.decided_pairs import between_systems, with_decided_pairs
 from evalhub.report.gold_rules import DERIVED, made_consistent
@@ -75,7 +76,9 @@ def _naturally(names: pd.Series) -> pd.Series:
     return names.str.replace(r"\d+", lambda digits: digits[0].zfill(12), regex=True)
 
 
-def _golds(observations: Observations) -> dict[Criterion, Consensus]:
+def _golds(
+    observations: Observations, progress: Progress = no_progress
+) -> dict[Criterion, Consensus]:
     """The final gold of each criterion that has any, with a row of `units` for each system."""
     models, tables = {}, {}
     for criterion in observations.design.criteria:
@@ -84,7 +87,7 @@ def _golds(observations: Observations) -> dict[Criterion, Consensus]:
         table = table.drop_duplicates(["unit_code", "system"])
         found = Consensus(table, "adjudicated", "")
         if len(counted):
-            found = consensus(observations, criterion)
+            found = consensus(observations, criterion, progress)
             table = table.merge(found.units, on="unit_code").assign(method=found.method)
         models[criterion] = found
         decided = with_decided_pairs if criterion.level == "rank" else _with_adjudications
@@ -153,7 +156,7 @@ def method_applies(method: str, criterion: Criterion) -> bool:
     return method == "auto" or method in _APPLICABLE.get(criterion.level, ())
 
 
-def consensus(observations: Observations, criterion: Criterion) -> Consensus:
+def consensus(observations: Observations, criterion: Criterion, progress: Progress) -> Consensus:
     """The gold of a criterion that has counted judgments."""
     answers = observations.answers(criterion)
     if criterion.level == "text":
@@ -176,10 +179,12 @@ def consensus(observations: Observations, criterion: Criterion) -> Consensus:
         voted = _modelled(observations, criterion, "majority")
         reason = phrase("No column names the raters, so they cannot be weighed.")
         return Consensus(voted.units, voted.method, reason)
-    return _modelled(observations, criterion, asked)
+    return _modelled(observations, criterion, asked, progress)
 
 
-def _modelled(observations: Observations, criterion: Criterion, method: str) -> Consensus:
+def _modelled(
+    observations: Observations, criterion: Criterion, method: str, progress: Progress = no_progress
+) -> Consensus:
     answers = observations.answers(criterion)
     rows, known = anchored(observations, criterion, answers)
     if method == "mean":
@@ -190,6 +195,7 @@ def _modelled(observations: Observations, criterion: Criterion, method: str) -> 
             systems=rows["system_code"],
             known=known,
             bounds=bounds_of(criterion),
+            progress=progress,
         )
     else:
         rows = first_answers(rows)
@@ -214,6 +220,8 @@ def anchored(
     Controls get negative unit codes: they tell the model about raters, and get no gold.
     """
     rows = observations.all_rows(criterion)
+    if "expected" not in rows and not observations.design.options.get("adjudicated"):
+        return answers, {}
     known = answers.iloc[:0].assign(expected=None)
     if "expected" in rows:
         controls = once(
@@ -273,9 +281,12 @@ def _mean_ranks(observations: Observations, criterion: Criterion) -> Consensus:
     return Consensus(table.reset_index(), "mean_rank", reason)
 
 
-def summaries(observations: Observations) -> dict[str, GoldSummary]:
+def summaries(
+    observations: Observations, progress: Progress = no_progress
+) -> dict[str, GoldSummary]:
     """What the report says about each criterion's gold."""
-    return {c.name: _summary(observations, c, one) for c, one in _golds(observations).items()}
+    golds = _golds(observations, progress)
+    return {c.name: _summary(observations, c, one) for c, one in golds.items()}
 
 
 def _summary(observations: Observations, criterion: Criterion, found: Consensus) -> GoldSummary:

@@ -24,7 +24,10 @@ def codes(values: pd.Series | np.ndarray) -> np.ndarray:
 
 def joint_codes(rows: pd.DataFrame, *columns: str) -> np.ndarray:
     """Number the distinct combinations of some columns, in order of first appearance."""
-    return rows.groupby(list(columns), sort=False, dropna=False).ngroup().to_numpy()
+    joint = np.zeros(len(rows), dtype=np.intp)
+    for column in columns:
+        joint = codes(joint * len(rows) + codes(rows[column]))
+    return joint
 
 
 class Observations:
@@ -101,9 +104,13 @@ class Observations:
         """Masked ones can be measured, but not shown."""
         return self.texts.assign(**dict.fromkeys(self.design.options.get(MASKED_TEXTS, ()), ""))
 
+    @cached_property
+    def _has_no_texts(self) -> bool:
+        return not {"text", "source"} & set(self.study.outputs.columns)
+
     def quote(self, item: str, system: str) -> Quote:
         """An output's `text` and `source`, cut to a length that suits a report."""
-        if (item, system) not in self.texts.index:
+        if self._has_no_texts or (item, system) not in self.texts.index:
             return {"text": "", "source": ""}
         text, source = (
             text if len(text) <= QUOTED_LENGTH else text[:QUOTED_LENGTH] + "…"
@@ -121,8 +128,13 @@ class Observations:
 
 def once(rows: pd.DataFrame) -> pd.DataFrame:
     """Keep a shared output's rows for only one of the systems that produced it."""
-    screen = rows.groupby(["unit_code", "rater_code", "task_code"], sort=False)
-    return rows[rows["system_code"] == screen["system_code"].transform("min")]
+    looks, systems = (
+        joint_codes(rows, "unit_code", "rater_code", "task_code"),
+        rows["system_code"].to_numpy(),
+    )
+    first = np.full(len(rows), np.iinfo(np.intp).max)
+    np.minimum.at(first, looks, systems)
+    return rows[systems == first[looks]]
 
 
 def first_answers(rows: pd.DataFrame) -> pd.DataFrame:

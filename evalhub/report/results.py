@@ -89,7 +89,10 @@ def _fill_in_since_first_release(data: dict[str, Any]) -> None:
 def _plain(value: Any, phrases: dict[str, Any]) -> Any:
     """A crowd's report has millions of values, so the commonest kinds cost no call."""
     if isinstance(value, Phrase):
-        phrases[text := str(value)] = [value.message, _plain(value.values, phrases) if value.values else {}]
+        phrases[text := str(value)] = [
+            value.message,
+            _plain(value.values, phrases) if value.values else {},
+        ]
         return text
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None

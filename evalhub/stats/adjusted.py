@@ -3,6 +3,7 @@
 import numpy as np
 
 from evalhub.core.i18n import _
+from evalhub.core.progress import Progress, no_progress
 from evalhub.errors import InputError
 from evalhub.stats.codes import (
     Codes,
@@ -28,6 +29,7 @@ def adjusted_means(
     systems: Column | None = None,
     known: Known = None,
     bounds: tuple[float | None, float | None] | None = None,
+    progress: Progress = no_progress,
 ) -> Gold:
     """Each item's mean score, after subtracting each rater's offset from the others.
 
@@ -41,7 +43,7 @@ def adjusted_means(
     item, rater, scores = encode(items), encode(raters), numbers(values)
     groups = np.zeros_like(item.codes) if systems is None else encode(systems).codes
     offsets, noise = _offsets(
-        scores, *by_content(item.codes, rater.codes, encode(scores).codes), groups
+        scores, *by_content(item.codes, rater.codes, encode(scores).codes), groups, progress
     )
     n = np.bincount(item.codes)
     means = np.bincount(item.codes, scores - offsets) / n
@@ -57,14 +59,16 @@ def adjusted_means(
     return Gold("mean", item.names, means, confidence, n, competence)
 
 
-def _offsets(scores: Floats, items: Codes, raters: Codes, groups: Codes) -> tuple[Floats, float]:
+def _offsets(
+    scores: Floats, items: Codes, raters: Codes, groups: Codes, progress: Progress
+) -> tuple[Floats, float]:
     """The offset of each row's rater, and the variance of a judgment's noise."""
     terms = separable({"item": items, "rater": raters}, [groups])
     fixed = indicator(groups)
     if np.ptp(scores) == 0 or fixed.shape[0] == len(scores):
         return np.zeros_like(scores), float(scores.var())
     layout = Layout(fixed, items, items, {"rater": raters} if "rater" in terms else {})
-    fit = estimate_components(scores, layout, terms)
+    fit = estimate_components(scores, layout, terms, progress)
     offsets = np.zeros_like(scores)
     if fit.variances.get("rater"):
         effects = fit.covariance.effects((scores - scores.mean())[:, None])

@@ -55,7 +55,7 @@ class Attention:
 
     def attentive(self) -> np.ndarray:
         """The probability for each rater, in a crowd of which a fifth is careless."""
-        return special.expit(self.log_odds - special.logit(_CARELESS_SHARE))
+        return _attentive(self.log_odds)
 
     def careless(self, odds: float = FAIL_ODDS) -> np.ndarray:
         """Being noisier than the others is no fault: whoever beats chance is never careless."""
@@ -107,19 +107,16 @@ def weigh_attention(signals: Sequence[Signal], other_log_odds: np.ndarray) -> At
     typical, spread = usual, _USUAL_SPREAD
     for _round in range(_ROUNDS):
         # Axes: personal factor, rater, signal.
-        predicted = _FACTORS[:, None, None] * typical
+        predicted, assumed = _FACTORS[:, None, None] * typical, typical
         unexplained = np.maximum(1 - predicted**2 * cue_variance, _LEAST_UNEXPLAINED)
         widening = unexplained + information * (_UNEVENNESS * predicted) ** 2
         gain = information * (effect**2 - (effect - predicted) ** 2 / widening) - np.log(widening)
-        by_factor = (
-            gain @ weight / 2 + special.log_softmax(-((_LOG_FACTORS / spread) ** 2) / 2)[:, None]
-        )
-        total = special.logsumexp(by_factor, axis=0)
-        attention = Attention(
-            total + other_log_odds,
-            _pooled_z(effect, information, weight * typical, weight),
-        )
-        share = np.exp(by_factor - total) * attention.attentive()
+        prior = -((_LOG_FACTORS / spread) ** 2) / 2
+        by_factor = gain @ weight / 2 + (prior - np.logaddexp.reduce(prior))[:, None]
+        likeliest = by_factor.max(axis=0)
+        share = np.exp(by_factor - likeliest)
+        log_odds = likeliest + np.log(share.sum(axis=0)) + other_log_odds
+        share *= _attentive(log_odds) / share.sum(axis=0)
         squares = _LOG_FACTORS**2 @ share.sum(axis=1) + _SPREAD_PRIOR_RATERS * _USUAL_SPREAD**2
         spread = max(_LEAST_SPREAD, np.sqrt(squares / (share.sum() + _SPREAD_PRIOR_RATERS)))
         pull = (share * _FACTORS[:, None])[:, :, None] * information / widening
@@ -128,7 +125,11 @@ def weigh_attention(signals: Sequence[Signal], other_log_odds: np.ndarray) -> At
             / (_FACTORS @ pull.sum(axis=1) + _PRIOR_INFORMATION),
             0,
         )
-    return attention
+    return Attention(log_odds, _pooled_z(effect, information, weight * assumed, weight))
+
+
+def _attentive(log_odds: np.ndarray) -> np.ndarray:
+    return special.expit(log_odds - special.logit(_CARELESS_SHARE))
 
 
 def _pooled_z(

@@ -10,8 +10,9 @@ from annotations.analysis.scoring.models import ScoreColumn
 from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.campaigns.models import Campaign, Output
 from evalhub.core.criteria import Criterion
+from evalhub.core.design import JUDGE
 from evalhub.core.study import METRIC_PREFIX, MetricScores
-from evalhub.outbound.judge_settings import JUDGE, judge_entries
+from evalhub.outbound.judge_settings import judge_entries
 from evalhub.report.assisted.averaging import mean_answers
 from evalhub.report.observations import LABEL_LEVELS, higher_merit_is_better, merit
 

@@ -9,8 +9,9 @@ from annotations.analysis.judges.running import judge_of
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import mark_changed
 from annotations.database import writing
+from evalhub.core.design import JUDGE
 from evalhub.metrics.scoring import digest
-from evalhub.outbound.judge_settings import JUDGE, judge_entries
+from evalhub.outbound.judge_settings import judge_entries
 
 
 def _task_of(campaign: Campaign) -> str:

@@ -11,9 +11,10 @@ from annotations.analysis.judges.spending import forecast
 from annotations.campaigns.models import Campaign
 from annotations.collection.extensions import Extension
 from annotations.collection.setup.keys import differences
+from evalhub.core.design import JUDGE
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.outbound.judge import Judge
-from evalhub.outbound.judge_settings import JUDGE, JudgeSettings, judge_entries
+from evalhub.outbound.judge_settings import JudgeSettings, judge_entries
 from evalhub.protocols import Protocol
 from evalhub.protocols.problems import SettingError
 

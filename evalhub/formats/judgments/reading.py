@@ -158,8 +158,10 @@ def interpret(
     tables = sources.read(source)
     reading = Reading(sources.stated, _sample(tables[0].sheet, sources.sheets), found)
     try:
+        progress(_("Checking judgments"), 1, 2)
         rows = _rows(tables, sources, reading, is_whole=bool(given.answer_columns))
         if rows is not None:
+            progress(_("Checking judgments"), 2, 2)
             reading.studies = _studies(rows, reading.mapping, found, side_files, method)
     except InputError as error:
         reading.error = error

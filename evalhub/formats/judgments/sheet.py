@@ -141,7 +141,9 @@ class Sheet:
         """How often each value stands in the column, leaving gaps out."""
         if column not in self._answers:
             counts = self[column].value_counts(sort=False)
-            self._answers[column] = counts[[not is_no_value(value) for value in counts.index.tolist()]]
+            self._answers[column] = counts[
+                [not is_no_value(value) for value in counts.index.tolist()]
+            ]
         return self._answers[column]
 
     def codes(self, *columns: str) -> np.ndarray:

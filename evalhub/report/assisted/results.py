@@ -1,8 +1,8 @@
 """Adding to a report what is known besides people's answers: a judge's scores, and the texts."""
 
 from evalhub.core.criteria import Criterion
+from evalhub.core.design import JUDGE
 from evalhub.core.progress import Progress
-from evalhub.outbound.judge_settings import JUDGE
 from evalhub.report import ranking as default
 from evalhub.report.assisted.agreement import add_judge_agreement
 from evalhub.report.assisted.combining import combine, gain
