@@ -35,7 +35,7 @@ def add_answers(report: Results, observations: Observations) -> None:
 def distribution(rows: pd.DataFrame, criterion: Criterion) -> Distribution:
     bands = _bands(rows["value"].to_numpy(float), criterion)
     places = np.searchsorted([band["low"] for band in bands], rows["value"], side="right") - 1
-    counts = pd.crosstab(rows["system"].to_numpy(), places)
+    counts = rows.groupby(["system", places]).size().unstack(fill_value=0)
     counts = counts.reindex(columns=range(len(bands)), fill_value=0)
     return {
         "bands": bands,

@@ -63,7 +63,7 @@ def by_tag(
         size = usable[name].nunique()
         tested = size <= min(fits_left, MOST_TESTED_VALUES)
         fits_left -= size * tested
-        splits[name] = _within_values(observations, criterion, rows, usable[name], tested)
+        splits[name] = _within_values(observations, criterion, rows, usable[name], tested, progress)
         for group in splits[name]["groups"] if name in numbers else ():
             own = numbers[name][usable[name] == group["value"]]
             group["bounds"] = [own.min(), own.max()]
@@ -94,9 +94,15 @@ def _thirds(numbers: pd.Series) -> pd.Series:
 
 def item_lengths(observations: Observations) -> pd.Series:
     """Characters in the source, or else the mean length of the item's outputs."""
+    if not _has_lengths(observations):
+        return pd.Series(dtype=float)
     sources = observations.texts["source"].str.len()
     lengths = sources if sources.any() else _output_lengths(observations)
     return lengths[lengths > 0].groupby(level="item").mean().round()
+
+
+def _has_lengths(observations: Observations) -> bool:
+    return observations.has_texts or "length" in observations.study.outputs
 
 
 def _output_lengths(observations: Observations) -> pd.Series:
@@ -122,6 +128,7 @@ def _within_values(
     rows: pd.DataFrame,
     values: pd.Series,
     tested: bool,
+    progress: Progress,
 ) -> TagSplit:
     sizes = values.value_counts(sort=False)
     listed = values.isin(sizes.nlargest(MOST_LISTED_VALUES).index)
@@ -129,7 +136,8 @@ def _within_values(
     systems: Sequence[System | PlainMean]
     for value, group in rows[listed].groupby(values[listed]):
         if tested:
-            systems = system_rows(rank(group, criterion, observations.design), group)
+            found = rank(group, criterion, observations.design, progress=progress)
+            systems = system_rows(found, group)
         else:
             means = plain_means(group).sort_values(
                 ascending=not raw_rises(criterion), kind="stable"
@@ -213,8 +221,7 @@ def each_rater_agrees(
 
 def length_bias(observations: Observations, criterion: Criterion) -> Figure:
     """How often the longer of two outputs for one item is judged the better."""
-    lengths = _output_lengths(observations)
-    if lengths.empty:
+    if not _has_lengths(observations) or (lengths := _output_lengths(observations)).empty:
         return {"value": None, "reason": phrase("Length bias needs the outputs or their lengths.")}
     scores = observations.output_scores(criterion).drop_duplicates(["item", "output"])
     scores = scores.join(lengths.rename("length"), on=["item", "system"]).dropna(subset="length")

@@ -105,12 +105,12 @@ class Observations:
         return self.texts.assign(**dict.fromkeys(self.design.options.get(MASKED_TEXTS, ()), ""))
 
     @cached_property
-    def _has_no_texts(self) -> bool:
-        return not {"text", "source"} & set(self.study.outputs.columns)
+    def has_texts(self) -> bool:
+        return "text" in self.study.outputs or "source" in self.study.outputs
 
     def quote(self, item: str, system: str) -> Quote:
         """An output's `text` and `source`, cut to a length that suits a report."""
-        if self._has_no_texts or (item, system) not in self.texts.index:
+        if not self.has_texts or (item, system) not in self.texts.index:
             return {"text": "", "source": ""}
         text, source = (
             text if len(text) <= QUOTED_LENGTH else text[:QUOTED_LENGTH] + "…"

@@ -167,10 +167,9 @@ def system_rows(ranking: Ranking, rows: pd.DataFrame) -> list[System]:
     """The report's `systems`, with the plain mean over items as `raw`."""
     real = rows[rows["kind"] == Kind.REAL]
     plain, compared = plain_means(real), ranking.method in ("bradley_terry", "trueskill")
-    whole = real if compared else real.drop_duplicates(["system_code", "task_code", "output_code"])
     # WMT's recipes have counts of their own. The others' are of pairs, or of parts.
     recount = compared or (ranking.method == "mixed_model" and (real["part"] != "").any())
-    judgments, systems = whole["system"].value_counts(), []
+    judgments, systems = _judgments(real, compared) if recount else {}, []
     for one, place in zip(ranking.systems, _places_for_these_raters(ranking), strict=True):
         system: System = {
             "name": one.name,
@@ -190,6 +189,11 @@ def system_rows(ranking: Ranking, rows: pd.DataFrame) -> list[System]:
             system["n_pairs"] = one.n
         systems.append(system)
     return systems
+
+
+def _judgments(real: pd.DataFrame, compared: bool) -> dict[str, int]:
+    whole = real if compared else real.drop_duplicates(["system_code", "task_code", "output_code"])
+    return whole["system"].value_counts().to_dict()
 
 
 def replace_ranking(
