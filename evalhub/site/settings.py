@@ -4,6 +4,7 @@ from os import environ
 from urllib.parse import urlsplit
 
 import dj_database_url
+from django.contrib.messages.constants import ERROR, INFO, SUCCESS, WARNING
 
 from evalhub.core import i18n, paths
 from evalhub.core.version import __version__
@@ -81,6 +82,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "evalhub.site.middleware.StorageFailure",
 ]
+MESSAGE_TAGS = {INFO: "good", SUCCESS: "good", WARNING: "warn", ERROR: "bad"}
 ROOT_URLCONF = "evalhub.site.urls"
 WSGI_APPLICATION = "evalhub.wsgi.application"
 TEMPLATES = [
