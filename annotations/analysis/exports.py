@@ -70,7 +70,7 @@ def export_table(
         rows = preference_rows(study_of(campaign, progress), stored_records(campaign), criterion)
         return write_table(rows, PREFERENCE_COLUMNS, format, mark=mark)
     if what == "judge":
-        from annotations.analysis.judges.answers import EXPORT_COLUMNS, exported_answers
+        from annotations.analysis.scoring.judge_export import EXPORT_COLUMNS, exported_answers
 
         return write_table(exported_answers(campaign), EXPORT_COLUMNS, format, mark=mark)
     if what == "flags":

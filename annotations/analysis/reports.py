@@ -14,7 +14,7 @@ from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns
 from annotations.database import writing
 from annotations.jobs.models import Job
-from annotations.jobs.services import enqueue, latest_job
+from annotations.jobs.services import enqueue_unless_just_failed, latest_job
 from evalhub.core.progress import Progress, no_progress
 from evalhub.core.version import __version__
 
@@ -85,15 +85,7 @@ def request_report(campaign_id: int, fingerprint: str = "") -> Job:
     """Have a worker bring the report up to date, unless it has just failed at that."""
     key = f"report:{campaign_id}"
     fingerprint = fingerprint or fingerprints(campaign_id)[campaign_id]
-    last = latest_job(key)
-    if (
-        last
-        and last.state == Job.State.FAILED
-        and last.arguments["fingerprint"] == fingerprint
-        and timezone.now() - last.heard_at < timedelta(minutes=5)
-    ):
-        return last
-    return enqueue(
+    return enqueue_unless_just_failed(
         "analysis.report", {"campaign_id": campaign_id, "fingerprint": fingerprint}, key=key
     )
 

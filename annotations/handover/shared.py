@@ -4,19 +4,17 @@ import json
 import time
 import uuid
 from collections.abc import Mapping
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.utils import timezone
 
 from annotations.campaigns.models import Campaign, Output
 from annotations.handover.identities import disclosure_of
 from annotations.handover.releases import decisions_digest
 from annotations.handover.setups import anonymous_campaign
 from annotations.jobs.models import Job
-from annotations.jobs.services import enqueue, latest_job
+from annotations.jobs.services import enqueue_unless_just_failed
 from annotations.outputs.index import Contents
 from annotations.outputs.sources import CampaignSource, words_around_texts
 from evalhub.core.progress import Progress, no_progress
@@ -57,11 +55,7 @@ class SharedSource(CampaignSource):
 
     def request_index(self, fingerprint: str) -> Job:
         key, arguments = f"share:{self.campaign.pk}", self.job_arguments()
-        last = latest_job(key)
-        has_failed = last and last.state == Job.State.FAILED
-        if last and has_failed and timezone.now() - last.heard_at < timedelta(minutes=5):
-            return last
-        return enqueue("handover.share", arguments, key=key)
+        return enqueue_unless_just_failed("handover.share", arguments, key=key)
 
     def write_index(self, progress: Progress = no_progress) -> None:
         # Imported here to keep pandas and scipy out of processes that only serve pages.

@@ -4,10 +4,12 @@ import logging
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, connection, transaction
+from django.utils import timezone
 
 from annotations.database import writing
 from annotations.jobs.models import Job
@@ -17,6 +19,7 @@ from evalhub.core.i18n import current_language
 
 logger = logging.getLogger(__name__)
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
+_REST_AFTER_FAILURE = timedelta(minutes=5)
 # Callers never wait for the broker, which may be down.
 _sender = ThreadPoolExecutor(1, thread_name_prefix="send-job")
 
@@ -53,6 +56,18 @@ def enqueue(
                 raise
     transaction.on_commit(lambda: _run_on_thread(job.pk) if in_this_process else send(job.pk, kind))
     return job
+
+
+def enqueue_unless_just_failed(kind: str, arguments: dict[str, Any], *, key: str) -> Job:
+    """For work that every open page asks for: a failure is given back rather than repeated."""
+    last = latest_job(key)
+    if (
+        last
+        and (last.state, last.arguments) == (Job.State.FAILED, arguments)
+        and timezone.now() - last.heard_at < _REST_AFTER_FAILURE
+    ):
+        return last
+    return enqueue(kind, arguments, key=key)
 
 
 def latest_job(key: str) -> Job | None:

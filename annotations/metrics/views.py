@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from annotations.analysis.judges.library import kept_judges
+from annotations.analysis.models import ScoreColumn
 from annotations.analysis.reports import stored_report
 from annotations.analysis.scoring import services
-from annotations.analysis.scoring.models import ScoreColumn
 from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.metrics import scores
 from annotations.metrics.forms import JudgeForm, MetricsForm, ScoresForm

@@ -8,14 +8,13 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.db.models import Sum
-from django.utils import timezone
 
 from annotations.analysis.reports import fingerprints
 from annotations.analysis.scoring.measuring import learns_from_ratings
@@ -24,7 +23,7 @@ from annotations.collection.models import Task
 from annotations.collection.throttle import throttled
 from annotations.database import pages
 from annotations.jobs.models import Job
-from annotations.jobs.services import enqueue, latest_job
+from annotations.jobs.services import enqueue_unless_just_failed
 from annotations.outputs.index import SUFFIX, Contents, Index
 from annotations.quality.adjudication import Decision, decisions_of, flags_of
 from annotations.studio import analyses
@@ -97,14 +96,7 @@ class Source(ABC):
         """Have a worker write it, unless one has just failed at that."""
         key = f"outputs:{self.name}"
         arguments = {**self.job_arguments(), "fingerprint": fingerprint}
-        last = latest_job(key)
-        if (
-            last
-            and (last.state, last.arguments) == (Job.State.FAILED, arguments)
-            and timezone.now() - last.heard_at < timedelta(minutes=5)
-        ):
-            return last
-        return enqueue("outputs.index", arguments, key=key)
+        return enqueue_unless_just_failed("outputs.index", arguments, key=key)
 
     def is_indexed(self, fingerprint: str) -> bool:
         if index := Index.at(self.path):

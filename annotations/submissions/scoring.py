@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from django.db import DatabaseError, InterfaceError
 from django.utils.translation import gettext as _
 
+from annotations.analysis.score_store import metric_basis, recall, remember
 from annotations.analysis.scoring.measuring import CHUNK, learns_from_ratings
-from annotations.analysis.scoring.store import metric_basis, recall, remember
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import stored_records
 from annotations.campaigns.services import mark_changed

@@ -6,9 +6,9 @@ import sacrebleu
 
 from annotations.accounts.services import first_owner
 from annotations.analysis.exports import export_gold, export_judgments
+from annotations.analysis.models import Measured
 from annotations.analysis.reports import current_report
 from annotations.analysis.scoring import measuring, services
-from annotations.analysis.scoring.models import Measured
 from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.collection.setup.update import match_file
 from annotations.jobs.runner import run_job

@@ -7,14 +7,13 @@ import pytest
 
 from annotations.accounts.services import first_owner
 from annotations.analysis.exports import export_table
-from annotations.analysis.judges.models import KeptJudge
 from annotations.analysis.judges.running import judge_of
 from annotations.analysis.judges.screens import showings_of, units_of
 from annotations.analysis.judges.spending import spending_of
-from annotations.analysis.scoring.models import Measured
+from annotations.analysis.models import KeptJudge, Measured
+from annotations.analysis.score_store import recall
 from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.analysis.scoring.services import finish_scores, retry_scores
-from annotations.analysis.scoring.store import recall
 from annotations.analysis.studies import study_of
 from annotations.campaigns.models import Campaign, Membership
 from annotations.campaigns.services import set_state

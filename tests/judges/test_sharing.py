@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from annotations.accounts.services import first_owner
-from annotations.analysis.judges.models import KeptJudge
+from annotations.analysis.models import KeptJudge
 from annotations.analysis.reports import current_report
 from annotations.campaigns.models import Membership
 from annotations.collection.setup.update import change_settings

@@ -1,4 +1,4 @@
-"""The judges' answers, as a study's metrics and as a table."""
+"""The judges' answers, as a study's metrics."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -6,9 +6,8 @@ from typing import Any
 import pandas as pd
 
 from annotations.analysis.judges.running import judge_of
-from annotations.analysis.scoring.models import ScoreColumn
-from annotations.analysis.scoring.selectors import metric_statuses
-from annotations.campaigns.models import Campaign, Output
+from annotations.analysis.models import ScoreColumn
+from annotations.campaigns.models import Campaign
 from evalhub.core.criteria import Criterion
 from evalhub.core.design import JUDGE
 from evalhub.core.study import METRIC_PREFIX, MetricScores
@@ -18,10 +17,6 @@ from evalhub.report.observations import LABEL_LEVELS, higher_merit_is_better, me
 
 Answers = Mapping[str, Sequence[Mapping[str, Any]]]
 """By criterion."""
-EXPORT_COLUMNS = [
-    *("metric", "signature", "item", "system", "output", "criterion", "part", "task", "position"),
-    *("value", "reason"),
-]
 
 
 def answers_in(column: ScoreColumn) -> Answers:
@@ -76,18 +71,3 @@ def _metrics(
             answers=answers[criterion.name],
             tolerance=tolerance,
         )
-
-
-def exported_answers(campaign: Campaign) -> Iterator[dict[str, Any]]:
-    """An output that several systems share has a row for each."""
-    produced = Output.objects.filter(item__campaign=campaign).values_list("pk", "systems")
-    systems = {str(pk): list(names) for pk, names in produced}
-    for status in metric_statuses(campaign):
-        if not (status.kind == ScoreColumn.Kind.JUDGE and status.column):
-            continue
-        for criterion, rows in answers_in(status.column).items():
-            shared = {"metric": status.name, "signature": status.column.signature}
-            for row in rows:
-                for system in systems.get(row["output"], [""]):
-                    whole = {**row, **shared, "criterion": criterion, "system": system}
-                    yield {name: whole.get(name) for name in EXPORT_COLUMNS}

@@ -12,10 +12,9 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from annotations.analysis.judges.library import lenders
-from annotations.analysis.judges.models import JudgeRun
 from annotations.analysis.judges.screens import Showing
-from annotations.analysis.scoring.models import Measured
-from annotations.analysis.scoring.store import recall, remember
+from annotations.analysis.models import JudgeRun, Measured
+from annotations.analysis.score_store import recall, remember
 from annotations.campaigns.models import Campaign
 from annotations.database import batches, release_connection, writing
 from annotations.keys.services import key_for

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from annotations.analysis.judges.library import lenders, possible_borrowers
-from annotations.analysis.judges.models import JudgeCalibration
 from annotations.analysis.judges.running import judge_of
+from annotations.analysis.models import JudgeCalibration
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import mark_changed
 from annotations.database import writing

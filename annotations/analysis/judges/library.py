@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotations.analysis.judges.models import JudgeRun, KeptJudge
+from annotations.analysis.models import JudgeRun, KeptJudge
 from annotations.campaigns.models import Campaign, Membership
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.metrics.scoring import digest

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from annotations.analysis.judges.asking import Asker, forget, obstacle
 from annotations.analysis.judges.screens import Showing, showings_of, units_of, verdicts_of
-from annotations.analysis.scoring.models import ScoreColumn
-from annotations.analysis.scoring.store import SLICE_SECONDS, metric_basis, save_column
+from annotations.analysis.models import ScoreColumn
+from annotations.analysis.score_store import SLICE_SECONDS, metric_basis, save_column
 from annotations.campaigns.models import Campaign
 from annotations.database import writing
 from evalhub.core.progress import Progress

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from annotations.analysis.judges.models import JudgeRun
 from annotations.analysis.judges.running import judge_basis, judge_of
+from annotations.analysis.models import JudgeRun
 from annotations.campaigns.models import Campaign
 from evalhub.core.items import Screen, ShownOutput
 from evalhub.outbound.judge_settings import JudgeEntry, JudgeSettings, judge_entries

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from annotations.analysis.models import ScoreColumn
 from annotations.analysis.observations import Row
-from annotations.analysis.scoring.models import ScoreColumn
 from annotations.analysis.scoring.selectors import metric_statuses
 from annotations.analysis.scoring.texts import ByOutput
 from annotations.campaigns.models import Campaign

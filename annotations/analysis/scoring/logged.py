@@ -5,8 +5,8 @@ from collections import defaultdict
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from annotations.analysis.scoring.models import ScoreColumn
-from annotations.analysis.scoring.store import save_column
+from annotations.analysis.models import ScoreColumn
+from annotations.analysis.score_store import save_column
 from annotations.analysis.scoring.texts import ByOutput
 from annotations.campaigns.models import Campaign, Output
 from evalhub.formats.scores import metric_is_lower_better

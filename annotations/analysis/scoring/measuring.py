@@ -14,8 +14,8 @@ from typing import Any
 from django.db import DatabaseError, InterfaceError
 from django.utils.translation import gettext as _
 
-from annotations.analysis.scoring.models import PendingText, ScoreColumn
-from annotations.analysis.scoring.store import (
+from annotations.analysis.models import PendingText, ScoreColumn
+from annotations.analysis.score_store import (
     SLICE_SECONDS,
     metric_basis,
     recall,

@@ -6,11 +6,11 @@ import pandas as pd
 from django.utils.translation import gettext as _
 
 from annotations.analysis.judges.answers import add_judges
+from annotations.analysis.models import ScoreColumn
+from annotations.analysis.score_store import save_column
 from annotations.analysis.scoring.columns import score_at, scores_by_column
 from annotations.analysis.scoring.measuring import column_of, failing_alone, learns_from_ratings
-from annotations.analysis.scoring.models import ScoreColumn
 from annotations.analysis.scoring.selectors import metric_statuses
-from annotations.analysis.scoring.store import save_column
 from annotations.analysis.scoring.texts import Texts
 from annotations.campaigns.models import Campaign
 from evalhub.core.criteria import Criterion

@@ -8,9 +8,9 @@ from django.db.models import Count
 from django.utils.translation import gettext as _
 
 from annotations.analysis.judges.running import NO_ACCESS, judge_basis
+from annotations.analysis.models import ScoreColumn
+from annotations.analysis.score_store import metric_basis
 from annotations.analysis.scoring.measuring import learns_from_ratings
-from annotations.analysis.scoring.models import ScoreColumn
-from annotations.analysis.scoring.store import metric_basis
 from annotations.campaigns.models import Campaign
 from evalhub.metrics.variants import shown_name
 from evalhub.outbound.judge_settings import judge_entries

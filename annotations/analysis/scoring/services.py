@@ -13,9 +13,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from annotations.analysis.judges.running import forget_unusable_replies, is_barred, stale_judges
+from annotations.analysis.models import ScoreColumn
 from annotations.analysis.scoring import measuring
 from annotations.analysis.scoring.logged import store_logged_scores
-from annotations.analysis.scoring.models import ScoreColumn
 from annotations.analysis.scoring.uploads import scores_files, upload_scores
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns

@@ -7,8 +7,8 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from annotations.analysis.scoring.models import ScoreColumn
-from annotations.analysis.scoring.store import save_column
+from annotations.analysis.models import ScoreColumn
+from annotations.analysis.score_store import save_column
 from annotations.analysis.scoring.texts import ByOutput, Texts
 from annotations.campaigns.models import Campaign
 from annotations.database import writing

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.forms.models import model_to_dict
 
-from annotations.analysis.scoring.models import Measured, ScoreColumn
+from annotations.analysis.models import Measured, ScoreColumn
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import mark_changed
 from annotations.database import batches, writing, writing_in_bulk

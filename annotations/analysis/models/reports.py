@@ -1,8 +1,6 @@
 from django.db import models
 from django.utils import timezone
 
-from annotations.analysis.judges import models as judges  # noqa: F401 (they belong to this app)
-from annotations.analysis.scoring import models as scoring  # noqa: F401 (they belong to this app)
 from annotations.campaigns.models import Campaign
 from annotations.collection.models import Judgment
 from annotations.fields import JSONText
