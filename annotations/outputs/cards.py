@@ -56,6 +56,11 @@ class Card:
     has_more: bool
     """Whether the item has outputs that are not on this card."""
 
+    @property
+    def is_trial(self) -> bool:
+        """Whether the item is one run of a task, which then stands in place of a document."""
+        return "trial" in dict(self.tags) and self.item.startswith(f"{self.document}/")
+
 
 class Cards:
     def __init__(

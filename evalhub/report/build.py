@@ -177,7 +177,8 @@ def _add_ranking(
     if not found.systems:
         result["reason"] = phrase("The method has no judgments left to rank systems by.")
         return
-    result["method"] = ranking.method_of(found, criterion, design, result)
+    of_trials = ranking.are_trials(observations.counted(criterion))
+    result["method"] = ranking.method_of(found, criterion, design, result, of_trials=of_trials)
     systems = result["systems"] = ranking.system_rows(found, rows)
     result["comparisons"] = ranking.comparison_rows(found, observations, criterion)
     result["with_excluded"] = ranking_with_excluded(observations, criterion, systems)

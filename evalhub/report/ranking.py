@@ -294,7 +294,7 @@ def sampled(sizes: Sizes) -> str:
 
 
 def method_of(
-    ranking: Ranking, criterion: Criterion, design: Design, sizes: Sizes, *, of_trials: bool = False
+    ranking: Ranking, criterion: Criterion, design: Design, sizes: Sizes, *, of_trials: bool
 ) -> Method:
     name = recipe(criterion, design)
     axis, description = {

@@ -80,8 +80,9 @@ def test_trials_are_one_cluster_and_a_trace_never_becomes_an_example_without_its
     rows = counted(campaign)
     assert len({row["item"] for row in rows}) == 2 * len({row["document"] for row in rows})
     said = render(build_report(study_of(campaign)), "html").decode().partition("<body>")[2]
+    assert f"task: {rows[0]['document']}" in Tab(campaign).text()
     assert "Ranking by task" in said
-    assert "documents" not in said
+    assert "document" not in said
     assert "Asked only where something was marked under “Has a wrong step”." in said
     with pytest.raises(InputError, match="text-only"):
         promote(campaign, campaign, "gold", 5, first_owner(), no_progress)
