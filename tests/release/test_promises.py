@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.release.surface import surface
+from tests.release.surface import RELEASED, surface
 from tests.support.site import Site
 
 HERE = Path(__file__).parent
 
 
 def test_every_released_command_route_and_name_is_still_there(db):
-    released = set((HERE / "surface.txt").read_text().splitlines())
+    released = set(RELEASED.read_text().splitlines())
     assert released - surface() == set()
 
 
