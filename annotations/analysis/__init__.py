@@ -1,1 +1,1 @@
-"""Reports, exports and stopping."""
+"""A campaign's study, report and exports, with its metric scores and model judges."""

@@ -1,1 +1,1 @@
-"""The researcher's pages, API and commands."""
+"""The frame of the researcher's pages and API, and the tabs that every campaign has."""
