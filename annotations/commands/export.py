@@ -10,6 +10,7 @@ from annotations.analysis.scoring.services import renew_metrics
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import campaigns_named
 from annotations.campaigns.services import log
+from annotations.collection.throttle import lower_priority_beside_crowd
 from annotations.series.files import series_files, write_folder, write_zip
 from annotations.studio.downloads import EXPORTS
 from evalhub.commands.console import progress_lines
@@ -38,6 +39,7 @@ def _format_for(what: str, out: Path | None) -> str:
 
 
 def run(args: argparse.Namespace) -> None:
+    lower_priority_beside_crowd()
     campaigns = campaigns_named(args.slug)
     format = args.format or _format_for(args.what, args.out)
     if campaigns[0].slug != args.slug:

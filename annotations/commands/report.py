@@ -5,6 +5,7 @@ from pathlib import Path
 
 from annotations.analysis.reports import current_report
 from annotations.campaigns.selectors import campaigns_named
+from annotations.collection.throttle import lower_priority_beside_crowd
 from evalhub.commands.console import print_json, progress_lines
 from evalhub.report.analysis import grouped
 from evalhub.report.model import Report
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    lower_priority_beside_crowd()
     campaigns = campaigns_named(args.slug)
     reports = {one.spec.pair: current_report(one, progress_lines()) for one in campaigns}
     if campaigns[0].slug == args.slug:

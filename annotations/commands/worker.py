@@ -1,7 +1,6 @@
 """`evalhub worker`: Celery workers and the sweep."""
 
 import argparse
-import os
 import warnings
 from contextlib import ExitStack
 
@@ -13,7 +12,9 @@ from annotations.jobs.registry import Queue
 from annotations.jobs.sweep import start_sweep
 from evalhub.site.celery import app
 from evalhub.site.child_processes import keep_running
+from evalhub.site.processors import lower_priority
 
+NICENESS = 5  # Not the lowest priority: annotators wait for some of its work, and for its locks.
 GENERAL_JOBS = 3
 OUTBOUND_JOBS = 32  # They only wait.
 
@@ -32,8 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if hasattr(os, "nice"):
-        os.nice(5)  # Annotators come first.
+    lower_priority(NICENESS)
     if args.queue == "outbound":
         _work([Queue.OUTBOUND], args.jobs or OUTBOUND_JOBS)
         return

@@ -18,7 +18,7 @@ from annotations.campaigns.selectors import imported_campaigns
 from annotations.campaigns.services import mark_changed, set_state
 from annotations.collection.extensions import Extension
 from annotations.collection.models import Pool
-from annotations.collection.throttle import without_rests
+from annotations.collection.throttle import unthrottled
 from annotations.database import writing
 from annotations.jobs.models import Job
 from annotations.jobs.registry import chore, job
@@ -120,7 +120,7 @@ def steer(campaign_id: int, progress: Progress = no_progress) -> None:
         return
     state = Steering.objects.filter(campaign=campaign).first() or Steering(campaign=campaign)
     reported, was_concluded = (state.stopped_at, state.unasked), state.concluded
-    with without_rests():
+    with unthrottled():
         study = study_of(campaign, progress)
     step = next_step(study)
     supply = Supply(campaign, study, state.unasked)

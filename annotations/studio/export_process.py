@@ -1,6 +1,5 @@
 """Large exports leave the web process, where they would compete with annotators' requests."""
 
-import os
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -13,6 +12,7 @@ import django
 from annotations.campaigns.models import Campaign
 from annotations.collection.models import Judgment
 from evalhub.core.i18n import current_language, use_language
+from evalhub.site.processors import lower_priority
 
 # Below this, the export takes less time than starting a process.
 MANY_JUDGMENTS = 5000
@@ -34,7 +34,6 @@ def run_export(export: Export, campaign: Campaign) -> Iterator[bytes]:
 
 
 def _write(export: Export, campaign: Campaign, path: Path, language: str) -> None:
-    if hasattr(os, "nice"):
-        os.nice(5)
+    lower_priority()
     with use_language(language), path.open("wb") as file:
         file.writelines(export(campaign))
