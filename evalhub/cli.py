@@ -58,6 +58,8 @@ def _loading_for_good() -> Iterator[None]:
 
 def _run(name: str, arguments: Sequence[str], owns_process: bool) -> int | None:
     module = COMMANDS[name].module_for(arguments)
+    if owns_process and COMMANDS[name].one_thread:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with _loading_for_good() if owns_process else nullcontext():
         if needs_site(module):
             _start_django(arguments)

@@ -16,6 +16,8 @@ class Command:
     """Runs in its place where `--url` names a server."""
     crash_code: int | None = None
     """The exit code after a crash, where Python's own 1 would pass for a result."""
+    one_thread: bool = False
+    """Whether its matrices are so small that OpenBLAS's other threads would only spin."""
 
     def module_for(self, arguments: Sequence[str]) -> str:
         if not self.remote_module:
@@ -35,7 +37,7 @@ COMMANDS = {
     "serve": Command(f"{_SERVER}.serve", "start the web server and its worker"),
     "create": Command(f"{_SERVER}.create", "import and open a campaign"),
     "update": Command(f"{_SERVER}.update", "make a running campaign match its file"),
-    "report": Command(f"{_SERVER}.report", "print a campaign's report"),
+    "report": Command(f"{_SERVER}.report", "print a campaign's report", one_thread=True),
     "compare": Command(
         f"{_SERVER}.compare",
         "test whether a new system is no worse than a baseline",
@@ -56,7 +58,7 @@ COMMANDS = {
     "protocols": Command(
         f"{_LIBRARY}.protocols", "list the protocols, each with an example campaign"
     ),
-    "analyze": Command(f"{_LIBRARY}.analyze", "report on a file of judgments"),
+    "analyze": Command(f"{_LIBRARY}.analyze", "report on a file of judgments", one_thread=True),
     "score": Command(f"{_LIBRARY}.score", "score system outputs with automatic metrics"),
     "plan": Command(f"{_LIBRARY}.plan", "work out how large a study must be"),
     "simulate": Command(f"{_LIBRARY}.simulate", "replay a design on past judgments"),

@@ -85,8 +85,7 @@ def build_report(study: Study, progress: Progress = no_progress) -> Report:
         report.sections["reproduction"] = reproduction(report, original)
     report.signature = _signature(report)
     progress(_("Writing the report"), 0, 1)
-    # Through JSON values, so that a fresh report and a stored one are the same in every way.
-    report = Report.from_dict(report.to_dict())
+    report = report.as_stored()
     report.sections |= {"answer": " ".join(answers(report)), "methods": methods_paragraph(report)}
     return report
 

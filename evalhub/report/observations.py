@@ -10,6 +10,7 @@ from evalhub.core.criteria import Criterion
 from evalhub.core.kinds import Kind
 from evalhub.core.study import RATERS_ARE_VOTES, Design, Study
 from evalhub.report.schema.figures import Quote
+from evalhub.stats.codes import count
 
 LABEL_LEVELS = ("nominal", "text")
 QUOTED_LENGTH = 800
@@ -24,10 +25,15 @@ def codes(values: pd.Series | np.ndarray) -> np.ndarray:
 
 def joint_codes(rows: pd.DataFrame, *columns: str) -> np.ndarray:
     """Number the distinct combinations of some columns, in order of first appearance."""
-    joint = np.zeros(len(rows), dtype=np.intp)
+    keys = np.zeros(len(rows), dtype=np.int64)
     for column in columns:
-        joint = codes(joint * len(rows) + codes(rows[column]))
-    return joint
+        is_numbered = column.endswith("_code") and rows[column].dtype == np.int64
+        own = rows[column].to_numpy() if is_numbered else codes(rows[column])
+        own = own - own.min(initial=0)  # Controls can have negative codes.
+        if int(keys.max(initial=0)) * count(own) >= 2**62:
+            keys = codes(keys)
+        keys = keys * count(own) + own
+    return codes(keys)
 
 
 class Observations:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self, cast, overload
 
 import numpy as np
@@ -52,6 +52,13 @@ class Results:
             _fill_in_since_first_release(known)
         return cls(**known, sections=cast(Sections, rest), groups=groups)
 
+    def as_stored(self) -> Self:
+        """As JSON would give it back, so that a fresh report and a stored one are the same."""
+        stored = self.from_dict(replace(self, raters=[]).to_dict())
+        # A crowd's cards are most of its report, and one pass over them is enough.
+        stored.raters = _plain(self.raters, None)
+        return stored
+
     @overload
     def __getitem__(self, key: Literal["criteria"]) -> dict[str, CriterionResult]: ...
     @overload
@@ -86,13 +93,16 @@ def _fill_in_since_first_release(data: dict[str, Any]) -> None:
             pair["these_raters"] = dict(untested)
 
 
-def _plain(value: Any, phrases: dict[str, Any]) -> Any:
-    """A crowd's report has millions of values, so the commonest kinds cost no call."""
+def _plain(value: Any, phrases: dict[str, Any] | None) -> Any:
+    """Phrases become text and are noted in `phrases`; without that, they stay phrases.
+
+    A crowd's report has millions of values, so the commonest kinds cost no call.
+    """
     if isinstance(value, Phrase):
-        phrases[text := str(value)] = [
-            value.message,
-            _plain(value.values, phrases) if value.values else {},
-        ]
+        values = _plain(value.values, phrases) if value.values else {}
+        if phrases is None:
+            return phrase(value.message, **values) if values else value
+        phrases[text := str(value)] = [value.message, values]
         return text
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None

@@ -46,7 +46,7 @@ def add_style_control(
     over_looks: Callable[[Ranking], Ranking] | None = None,
 ) -> None:
     """`over_looks` gives an adaptive study's tests, which allow for its many looks at the data."""
-    if criterion.level != "rank" or len(result["systems"]) < 2:
+    if criterion.level != "rank" or len(result["systems"]) < 2 or not observations.has_texts:
         return
     texts = observations.texts["text"]
     rows = rows[rows["system"].isin([system["name"] for system in result["systems"]])]

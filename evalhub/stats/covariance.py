@@ -3,8 +3,8 @@
 In units of the residual variance, the scores' covariance is H = I + Σ ratio · Z Z' over the
 random terms. Outputs lie within items, so their part of H has an inverse in closed form. What is
 left, the *core* (raters, documents, their interactions, and the fixed effects), is one symmetric
-system C. A small core is inverted. A large one is solved by conjugate gradients, and its traces
-are estimated from a few seeded probes.
+system C. A small core is factorised. A large one is solved by conjugate gradients, and its
+traces are estimated from a few seeded probes.
 """
 
 from abc import ABC, abstractmethod
@@ -16,14 +16,16 @@ import numpy as np
 from scipy import linalg, sparse
 
 from evalhub.stats.codes import Codes, Floats, count, group_of, indicator
-from evalhub.stats.large_core import Solver, Split
+from evalhub.stats.large_core import Solver, Split, sparse_factors
 
 LARGEST_INVERTED_CORE = 2500
+_SMALLEST_SPARSE_CORE = 500
 # Below this many entries, sparse matrices cost more in overhead than they save.
 LARGEST_DENSE_TABLE = 60_000
 _PROBES = 6
 _SOLVER_TOLERANCE = 1e-7
 _PRODUCT_TOLERANCE = 1e-4
+_IMAGINARY_STEP = 1e-30
 
 Matrix = Any
 """A dense or a sparse array."""
@@ -69,8 +71,11 @@ class Layout:
         return self._probes[name].take(self.codes[name], axis=0)
 
     def covariance(self, ratios: Mapping[str, float]) -> "Covariance":
-        kind = _Inverted if self.size <= LARGEST_INVERTED_CORE else _Iterative
-        return kind(self, ratios)
+        if self.size > LARGEST_INVERTED_CORE:
+            return _Iterative(self, ratios)
+        if self.size >= _SMALLEST_SPARSE_CORE and self.split.is_sparse and not len(self.split.fine):
+            return _Sparse(self, ratios)
+        return _Inverted(self, ratios)
 
 
 class Covariance(ABC):
@@ -135,40 +140,33 @@ class Covariance(ABC):
         return columns - by_output.take(layout.outputs, axis=0)
 
 
-class _Inverted(Covariance):
+class _Exact(Covariance):
     def __init__(self, layout: Layout, ratios: Mapping[str, float]) -> None:
         super().__init__(layout, ratios)
         self.core_by_item = layout.item_sums @ _scale_rows(layout.core_by_output, self.kept)
-        system = _dense(_product(self.core_by_item, -self.item_pull, self.core_by_item))
-        system += _dense(_product(layout.core_by_output, -self.output_pull, layout.core_by_output))
-        system += _dense(layout.gram.T)
-        system *= self.scale[:, None]
-        system *= self.scale
-        system[np.diag_indices_from(system)] += self.prior
-        self.factor = linalg.cholesky(system, overwrite_a=True, check_finite=False)
 
-    def solve(self, right: Floats) -> Floats:
-        return linalg.cho_solve((self.factor, False), right, check_finite=False)
+    def _unscaled(self) -> Matrix:
+        """C before its scaling and its prior."""
+        by_output, by_item = self.layout.core_by_output, self.core_by_item
+        taken = _product(by_item, self.item_pull, by_item)
+        return self.layout.gram - taken - _product(by_output, self.output_pull, by_output)
+
+    @abstractmethod
+    def _settled(self, span: slice) -> float:
+        """The sum of 1 minus C⁻¹'s diagonal over these levels."""
+
+    @abstractmethod
+    def _trace_with(self, matrix: Matrix) -> float:
+        """The trace of C⁻¹ times the matrix, once that is scaled as C is."""
 
     def traces(self) -> dict[str, float]:
         layout = self.layout
-        upper = linalg.lapack.dpotri(self.factor)[0]
-        diagonal = upper.diagonal().copy()
         traces = {
-            name: float((1 - diagonal[span]).sum() / self.ratios[name])
-            for name, span in layout.spans.items()
+            name: self._settled(span) / self.ratios[name] for name, span in layout.spans.items()
         }
-        # The inverse is this triangle plus its transpose.
-        np.fill_diagonal(upper, diagonal / 2)
-        upper *= self.scale[:, None]
-        upper *= self.scale
 
         def explained(left: Matrix, weights: Floats, right: Matrix) -> float:
-            product = _product(left, weights, right)
-            if not sparse.issparse(product):
-                return float(np.vdot(upper, product + product.T))
-            cells = product.tocoo()
-            return float(cells.data @ (upper[cells.coords] + upper.T[cells.coords]))
+            return self._trace_with(_product(left, weights, right))
 
         by_output, by_item, pull = layout.core_by_output, self.core_by_item, self.item_pull
         if "item" in self.ratios:
@@ -187,6 +185,70 @@ class _Inverted(Covariance):
                 - explained(by_item, pull, mixed)
             )
         return traces
+
+
+class _Inverted(_Exact):
+    def __init__(self, layout: Layout, ratios: Mapping[str, float]) -> None:
+        super().__init__(layout, ratios)
+        system = np.asfortranarray(_dense(self._unscaled()).T)
+        system *= self.scale[:, None]
+        system *= self.scale
+        system[np.diag_indices_from(system)] += self.prior
+        self.factor = linalg.cholesky(system, overwrite_a=True, check_finite=False)
+
+    def solve(self, right: Floats) -> Floats:
+        return linalg.cho_solve((self.factor, False), right, check_finite=False)
+
+    def traces(self) -> dict[str, float]:
+        # The inverse is this triangle plus its transpose.
+        self.upper = linalg.lapack.dpotri(self.factor)[0]
+        np.fill_diagonal(self.upper, self.upper.diagonal() / 2)
+        traces = super().traces()
+        del self.upper
+        return traces
+
+    def _settled(self, span: slice) -> float:
+        return float((1 - 2 * self.upper.diagonal()[span]).sum())
+
+    def _trace_with(self, matrix: Matrix) -> float:
+        if not sparse.issparse(matrix):
+            return float(self.scale @ (self.upper * (matrix + matrix.T)) @ self.scale)
+        cells = matrix.tocoo()
+        a, b = cells.coords
+        scaled = cells.data * self.scale[a] * self.scale[b]
+        return float(scaled @ (self.upper[a, b] + self.upper[b, a]))
+
+
+class _Sparse(_Exact):
+    """For a core whose levels seldom meet, as in a crowd. Its inverse would be dense, so a trace is
+    found as the slope of C's log-determinant, by a step along the imaginary axis.
+    """
+
+    def __init__(self, layout: Layout, ratios: Mapping[str, float]) -> None:
+        super().__init__(layout, ratios)
+        self.order = layout.split.coarse
+        prior = sparse.diags_array(self.prior[self.order])
+        self.system = self._arranged(self._unscaled()) + prior
+        self.factors = sparse_factors(self.system, "NATURAL")
+
+    def solve(self, right: Floats) -> Floats:
+        return self.factors.solve(right[self.order])[np.argsort(self.order)]
+
+    def _settled(self, span: slice) -> float:
+        is_own = (span.start <= self.order) & (self.order < span.stop)
+        return float(is_own.sum() - self._slope(sparse.diags_array(is_own.astype(float))))
+
+    def _trace_with(self, matrix: Matrix) -> float:
+        return self._slope(self._arranged(matrix))
+
+    def _slope(self, change: Matrix) -> float:
+        pivots = sparse_factors(self.system + 1j * _IMAGINARY_STEP * change, "NATURAL").U.diagonal()
+        return float((pivots.imag / pivots.real).sum() / _IMAGINARY_STEP)
+
+    def _arranged(self, matrix: Matrix) -> sparse.csr_array:
+        """Scaled, and in the order that fills least."""
+        arrange = sparse.diags_array(self.scale, format="csr")[self.order]
+        return arrange @ sparse.csr_array(matrix) @ arrange.T
 
 
 class _Iterative(Covariance):

@@ -51,7 +51,7 @@ class Split:
         if self.is_sparse:
             # The order that fills least. The fixed effects meet everything, so they come last.
             definite = links + sparse.eye_array(len(chosen))
-            chosen = chosen[np.argsort(_sparse_factors(definite, "MMD_AT_PLUS_A").perm_c)]
+            chosen = chosen[np.argsort(sparse_factors(definite, "MMD_AT_PLUS_A").perm_c)]
         self.coarse = np.append(chosen, np.arange(fixed_size))
         self.fine = np.delete(np.arange(gram.shape[0]), self.coarse)
         self.coarse_gram = gram[self.coarse][:, self.coarse]
@@ -143,9 +143,9 @@ def _factorised(block: sparse.csr_array, is_sparse: bool) -> Callable[[Floats], 
     if not is_sparse:
         factor = linalg.cho_factor(block.toarray(), overwrite_a=True, check_finite=False)
         return partial(linalg.cho_solve, factor, check_finite=False)
-    return _sparse_factors(block, "NATURAL").solve
+    return sparse_factors(block, "NATURAL").solve
 
 
-def _sparse_factors(block: sparse.csr_array, order: str) -> Any:
+def sparse_factors(block: sparse.csr_array, order: str) -> Any:
     """The block is positive definite, so it needs no pivoting, which would fill it."""
     return sparse.linalg.splu(block.tocsc(), order, 0, options={"SymmetricMode": True})

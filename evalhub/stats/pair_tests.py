@@ -72,7 +72,8 @@ class EqualStrengths:
         )
         self.cells, self.outcomes = keys // 3, keys % 3 / 2
         self.items, self.raters = _Groups(items, kinds), _Groups(raters, kinds)
-        self.screens = _Groups(cross(raters, items), kinds)
+        screens = cross(raters, items)
+        self.screens = self.items if count(screens) == count(items) else _Groups(screens, kinds)
 
     def surplus(self, a: int, b: int, item_count: int) -> Surplus:
         """`item_count` is the number of items on which the less judged of the two was seen."""
@@ -97,8 +98,10 @@ class EqualStrengths:
         without_each = raters.sums(beyond) / np.maximum(1 - own, 1e-6)
         jackknife = raters.squares(without_each) * (1 - 1 / (raters.times @ (own != 0)))
         between_raters = max(jackknife, noise)
-        common = items.squares(items.sums(beyond)) - screens.squares(screens.sums(beyond))
-        common *= item_count / (item_count - 1)
+        common = 0.0
+        if screens is not items:
+            common = items.squares(items.sums(beyond)) - screens.squares(screens.sums(beyond))
+            common *= item_count / (item_count - 1)
         over_both = max(between_raters + max(common, 0), over_items)
         freedom = float(rater_freedom(own, raters.times))
         return Surplus(total, over_items, over_both, between_raters, noise, freedom)
@@ -133,14 +136,25 @@ def _best_trimmed_z(leads: Floats, times: Floats, least_squares: float) -> float
     One lead far above the rest adds more to the spread than to the sum. Near the threshold of
     significance there is seldom one to cut.
     """
-    order = np.argsort(leads)
+    total, losses = times @ leads, np.minimum(leads, 0)
+    # Cutting below this level never pays, so the leads under it need no sorting.
+    floor = min(times @ losses**2 / total, leads.max()) if total > 0 else leads.min()
+    is_high = leads >= floor
+    rest = times * leads * ~is_high
+    first_sum, first_squares = rest.sum(), rest @ leads
+    order = np.flatnonzero(is_high)[np.argsort(leads[is_high])]
     leads, times = leads[order], times[order]
     below, sums, squares = (
-        np.cumsum(each) - each for each in (times, times * leads, times * leads**2)
+        start + np.cumsum(each) - each
+        for start, each in (
+            (0, times),
+            (first_sum, times * leads),
+            (first_squares, times * leads**2),
+        )
     )
     cut = times.sum() - below
     best = np.divide(squares, sums, out=np.full(len(leads), np.inf), where=sums > 0)
     enough = np.sqrt(np.maximum(least_squares - squares, 0) / cut)
-    level = np.clip(np.maximum(best, enough), np.append(leads[0], leads[:-1]), leads)
+    level = np.clip(np.maximum(best, enough), np.append(floor, leads[:-1]), leads)
     spread = np.sqrt(np.maximum(squares + cut * level**2, least_squares))
     return float(((sums + cut * level) / spread).max())

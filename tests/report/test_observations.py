@@ -1,6 +1,9 @@
+import numpy as np
+import pandas as pd
+
 from evalhub.core.criteria import Criterion
 from evalhub.core.study import Design, Study, observation_frame
-from evalhub.report.observations import Observations
+from evalhub.report.observations import Observations, joint_codes
 
 
 def observed(criterion, rows):
@@ -28,3 +31,11 @@ def test_ranks_become_the_share_of_rivals_beaten():
     ranks = {"A": 1, "B": 2, "C": 2}
     found = observed(rank, [{"system": s, "rater": "r", "value": v} for s, v in ranks.items()])
     assert found.output_scores(rank)["score"].tolist() == [1, 0.25, 0.25]
+
+
+def test_joint_codes_number_combinations_as_they_appear():
+    rng = np.random.default_rng(1)
+    rows = pd.DataFrame({f"{name}_code": rng.choice([-(2**20), 0, 2**20], 400) for name in "abcd"})
+    rows = rows.assign(e_code=rng.choice([np.nan, 1, 2], 400), text=rng.choice(["", "x"], 400))
+    expected = rows.groupby(list(rows), sort=False, dropna=False).ngroup()
+    assert joint_codes(rows, *rows).tolist() == expected.tolist()

@@ -66,6 +66,34 @@ def test_a_large_core_is_solved_however_it_is_split(monkeypatch, limits, coarse,
     assert iterated.traces() == pytest.approx(exact.traces(), rel=1e-5)
 
 
+@pytest.mark.parametrize("taste", [1e-9, 0.4])
+def test_a_sparse_core_gives_what_its_inverse_gives(monkeypatch, taste):
+    rng = np.random.default_rng(1)
+    items, seats, systems = np.indices((60, 2, 2)).reshape(3, -1)
+    raters = cross(rng.integers(50, size=(60, 2))[items, seats])
+    crossed = {"rater": raters, "rater_system": cross(raters, systems)}
+    layout = Layout(indicator(systems), items, cross(items, systems), crossed)
+    ratios = {"item": 0.7, "output": 0.3, "rater": 2.0, "rater_system": taste}
+    inverted, columns = layout.covariance(ratios), rng.normal(size=(len(items), 3))
+    monkeypatch.setattr(covariance, "_SMALLEST_SPARSE_CORE", 0)
+    monkeypatch.setattr(large_core, "_MOST_SPARSE_WORK", np.inf)
+    factorised = layout.covariance(ratios)
+    assert type(factorised) is not type(inverted)
+    assert factorised.project(columns) == pytest.approx(inverted.project(columns))
+    assert factorised.traces() == pytest.approx(inverted.traces(), rel=1e-5)
+
+
+def test_no_other_cut_of_the_top_leads_gives_a_larger_z():
+    rng = np.random.default_rng(1)
+    for shift in np.linspace(0, 3, 60):
+        leads, least = rng.normal(shift, 1, 12) ** 3, rng.exponential(30)
+        leads *= np.sign(leads.sum())
+        cut = np.minimum(leads, np.append(leads, np.linspace(0, leads.max(), 4000))[:, None])
+        tried = cut.sum(axis=1) / np.sqrt(np.maximum((cut**2).sum(axis=1), least))
+        found = pair_tests._best_trimmed_z(leads, np.ones(12), least)
+        assert found == pytest.approx(tried.max(), rel=3e-3)
+
+
 def test_bounded_steps_are_those_of_scipy():
     rng = np.random.default_rng(1)
     for size in rng.integers(1, 10, 200):
