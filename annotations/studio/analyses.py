@@ -149,7 +149,7 @@ def _preview(reading: "Reading") -> Preview:
         judgments=[
             [as_text(cell)[:200] for cell in row] for own in first for row in own.to_numpy()
         ],
-        metrics=list(dict.fromkeys(name for study in studies for name in _metric_names(study))),
+        metrics=list(dict.fromkeys(_score_names(reading))),
         is_ranked=all(one.level == "rank" for study in studies for one in study.design.criteria),
         counts={
             name: len({cell for one in studies for cell in one.observations[name].unique() if cell})
@@ -158,14 +158,11 @@ def _preview(reading: "Reading") -> Preview:
     )
 
 
-def _metric_names(study: "Study") -> Iterator[str]:
-    for metric in study.metrics:
-        name, _colon, criterion = metric.name.rpartition(":")
-        yield (
-            name
-            if name and criterion in (one.name for one in study.design.criteria)
-            else metric.name
-        )
+def _score_names(reading: "Reading") -> Iterator[str]:
+    criteria = {one.name for study in reading.studies.values() for one in study.design.criteria}
+    for whole in reading.found.score_names:
+        name, _colon, criterion = whole.rpartition(":")
+        yield name if name and criterion in criteria else whole
 
 
 def report_of(upload: Upload) -> dict[str, Any]:

@@ -50,9 +50,8 @@ def add_set_aside(report: Results, observations: Observations) -> None:
 
 def _warning(system: str, tasks: int) -> str:
     return phrase(
-        "People have yet to catch up with the new texts on screens that show %(system)s. Its older "
-        "texts alone would misrepresent it, so judgments of those count only in step with the new "
-        "ones. Set aside for now: %(count)s.",
+        "Outputs have changed, and people have yet to catch up. So that %(system)s is not ranked "
+        "on its older texts alone, some of its judgments (%(count)s) are set aside until they do.",
         system=system,
         count=count(tasks),
     )

@@ -59,7 +59,7 @@ def test_a_replaced_system_waits_for_its_new_texts_here_and_in_the_export(launch
     report = running.report()
     assert sizes(report) == {"base": 12}
     assert compare(report, "new", "base").outcome == "undecided"
-    assert "Set aside for now: 6." in report.warnings[0]
+    assert "some of its judgments (6) are set aside" in report.warnings[0]
     assert report.design["n"] == 18
 
     assert sizes(running.work(2).report()) == {"base": 12, "new": 4}
@@ -69,7 +69,7 @@ def test_a_replaced_system_waits_for_its_new_texts_here_and_in_the_export(launch
     report = running.work().report()
     assert sizes(report) == {"base": 12, "new": 12}
     assert compare(report, "new", "base").lead < -15
-    assert "Set aside" not in " ".join(report.warnings)
+    assert "set aside" not in " ".join(report.warnings)
 
 
 def test_the_judge_places_a_replaced_system_by_all_its_texts(launch, settings):

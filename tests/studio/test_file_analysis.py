@@ -141,14 +141,17 @@ def test_a_script_is_asked_too_and_sends_the_mapping_back(world):
     assert len(script.get(address).json()["raters"]) == 3
 
 
-def test_a_judges_scores_of_unjudged_items_narrow_an_uploaded_ranking(owner):
+@pytest.mark.parametrize(
+    ("first", "asked"), [(0, "The ranking rests on people alone"), (1, "ids of these scores start")]
+)
+def test_a_judges_scores_of_unjudged_items_narrow_an_uploaded_ranking(owner, first, asked):
     rows = scored(60).assign(rater="r")
-    people = rows.query("item % 3 == 0").drop(columns="gpt")
+    people = rows.query("item % 3 == @first").drop(columns="gpt")
     tables = {"judgments": people, "scores": rows[["item", "system", "gpt"]]}
     files = {name: file(f"{name}.csv", one.to_csv(index=False)) for name, one in tables.items()}
     url = owner.post("/analyses/", files).url
     run_jobs()
-    assert "The ranking rests on people alone" in words(owner, url)
+    assert asked in words(owner, url)
     owner.post(url, filled_in(owner.get(url), "method") | {"control_variate": "gpt"})
     run_jobs()
     variate = report(owner, url)["criteria"]["score"]["control_variate"]

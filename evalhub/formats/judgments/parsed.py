@@ -30,6 +30,8 @@ class Findings:
     options: dict[str, Any] = field(default_factory=dict)
     design: Design | None = None
     """Our own export carries it whole."""
+    score_names: list[str] = field(default_factory=list)
+    """The metrics in files of scores, even where their ids are in doubt."""
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     doubts: list[InputError] = field(default_factory=list)

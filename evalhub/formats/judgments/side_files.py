@@ -89,6 +89,7 @@ class SideFiles:
         }
         for file, scores in (given_scores | self.score_files).items():
             ours, offset = set(rows["item"]), mapping.id_offset
+            found.score_names += dict.fromkeys(score.metric for score in scores)
             # The judged items are then a sample, which may well lack the first.
             if self.control_variate and ours < {score.item for score in scores}:
                 offset = offset or 0

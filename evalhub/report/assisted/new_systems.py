@@ -52,6 +52,7 @@ def add_new_systems(result: CriterionResult, judge: JudgeView) -> None:
         "calibration": calibration,
         "reason": None if found.systems else _why_none(calibration),
         "open": None,
+        "without_people": design.raters_per_item == 0,
     }
     new["open"] = _open_question(new, result)
     result["new_systems"] = new

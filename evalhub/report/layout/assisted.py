@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evalhub.core.i18n import _
+from evalhub.outbound.judge_settings import JUDGE
 from evalhub.report.blocks import Block, Cell, Interval, IntervalChart, Paragraph, Section, Table
 from evalhub.report.layout.words import comparatives, counted, isolated, series
 from evalhub.report.numbers import MISSING, count, digits_for, interval, number, percent
@@ -16,9 +17,17 @@ def assisted_blocks(result: CriterionResult) -> Iterator[Block]:
     variate = result.get("control_variate")
     if variate and "people_alone" in variate:
         blocks: list[Block] = [Paragraph(_gain(variate, result)), _three_ways(variate, result)]
-        yield Section(_("People and %(metric)s together") % variate, blocks)
+        yield Section(_("People and %(metric)s together") % _named(variate), blocks)
     if new := result.get("new_systems"):
         yield Section(_("Systems that people have not judged"), list(_new_blocks(new, result)))
+
+
+def _named(variate: ControlVariate) -> dict[str, str]:
+    return {"metric": _("the judge") if _is_judge(variate) else variate["metric"]}
+
+
+def _is_judge(variate: ControlVariate) -> bool:
+    return variate["metric"].partition(":")[0] == JUDGE
 
 
 def _gain(variate: ControlVariate, result: CriterionResult) -> str:
@@ -27,7 +36,7 @@ def _gain(variate: ControlVariate, result: CriterionResult) -> str:
     share = _(
         "With %(metric)s as a control variate, the variance of the estimates is %(share)s of "
         "what the judgments alone give."
-    ) % {"metric": variate["metric"], "share": percent(variate["variance_ratio"])}
+    ) % {**_named(variate), "share": percent(variate["variance_ratio"])}
     if not variate["worth"]:
         return prose([share, _("It saved no human judgments.")])
     worth = _("It was worth about %(worth)s by people, on top of their %(n)s.") % {
@@ -59,8 +68,9 @@ def _three_ways(variate: ControlVariate, result: CriterionResult) -> Table:
         "whatever %(metric)s favours. The last column is on its own scale, and those intervals "
         "leave out how far it strays from people."
     )
-    columns = [_("System"), _("Combined"), _("People alone"), _("%(metric)s alone") % variate]
-    return Table(_("Scores with 95% intervals"), columns, rows, note % variate)
+    last = _("Judge alone") if _is_judge(variate) else _("%(metric)s alone") % variate
+    columns = [_("System"), _("Combined"), _("People alone"), last]
+    return Table(_("Scores with 95% intervals"), columns, rows, note % _named(variate))
 
 
 def with_interval(system: Estimate | System | None, digits: int) -> str:
@@ -111,11 +121,13 @@ def _new_blocks(new: NewSystems, result: CriterionResult) -> Iterator[Block]:
     if new["reason"]:
         yield Paragraph(translated(new["reason"]), "warning")
     if new["open"]:
-        message = _(
-            "To settle it, have people judge about %(n)s items: “Ask people” on a campaign's Judge "
-            "tab sends them."
+        message = _("To settle it, have people judge about %(n)s items.")
+        how = (
+            _("“Ask people” on the campaign's Judge tab sends them.")
+            if new["without_people"]
+            else ""
         )
-        yield Paragraph(message % {"n": count(new["open"]["human_items"])})
+        yield Paragraph(prose([message % {"n": count(new["open"]["human_items"])}, how]))
     if not (new["systems"] and new["calibration"]):
         return
     digits = _digits(new, result)

@@ -36,14 +36,20 @@ def style_blocks(result: CriterionResult) -> Iterator[Block]:
     rows: list[list[str | Cell]] = [
         [
             system["name"],
-            number(system["score"], digits),
-            interval(system["low"], system["high"], digits),
             str(place),
             str(plain.index(system["name"]) + 1),
+            number(system["score"], digits),
+            interval(system["low"], system["high"], digits),
         ]
         for place, system in enumerate(controlled["systems"], 1)
     ]
-    columns = [_("System"), _("Bradley-Terry strength"), _("95% interval")]
+    columns = [
+        _("System"),
+        _("Place"),
+        _("Plain place"),
+        _("Bradley-Terry strength"),
+        _("95% interval"),
+    ]
     note = _(
         "The model also fits each pair's difference in words, headers, list items and bold spans. "
         "Length can go with real quality, so read this beside the plain ranking, not in its place."
@@ -56,7 +62,7 @@ def style_blocks(result: CriterionResult) -> Iterator[Block]:
     }
     title = _("With length and formatting held equal")
     blocks: list[Block] = [
-        Table(title, [*columns, _("Place"), _("Plain place")], rows, note),
+        Table(_("Places with and without style control"), columns, rows, note),
         Paragraph(_("What one standard deviation more of each adds to the log-odds of winning:")),
         Facts([(labels[name], estimate(one)) for name, one in controlled["features"].items()]),
     ]

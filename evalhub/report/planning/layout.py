@@ -45,7 +45,7 @@ def plan_sentence(plan: Plan) -> str:
 def _beside_a_judge(plan: Plan) -> str:
     if not plan.wishes.judge_correlation:
         return ""
-    message = _("That is people's part beside the judge: set human_items to %(items)s.")
+    message = _("That is people's part (human_items: %(items)s). The judge gets every item.")
     return message % {"items": plan.size.items}
 
 

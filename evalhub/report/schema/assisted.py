@@ -74,6 +74,8 @@ class NewSystems(Estimates):
     calibration: Calibration | None
     reason: str | None
     open: OpenQuestion | None
+    without_people: bool
+    """Whether it is a campaign that asks nobody."""
 
 
 class StyleControlled(TypedDict):
