@@ -5,8 +5,10 @@ from typing import Any, cast
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from annotations.studio.file_checks import problem_of
 from annotations.studio.forms.files import SeveralFiles
 from annotations.studio.forms.judgment_mapping import MappingForm
+from annotations.studio.forms.kept_files import Files, KeptFilesForm
 from annotations.studio.uploads import Upload
 
 METHODS = [("default", _("Default")), ("wmt", _("WMT's recipe"))]
@@ -19,9 +21,11 @@ GOLD_METHODS = [
 ]
 
 
-class JudgmentFilesForm(forms.Form):
+class JudgmentFilesForm(KeptFilesForm):
     judgments = SeveralFiles(
         label=_("Files of judgments"),
+        required=False,
+        allow_empty_file=True,
         help_text=_(
             "A spreadsheet, a form's responses, or the export of an annotation tool. If its layout "
             "is not certain, you are asked."
@@ -30,15 +34,23 @@ class JudgmentFilesForm(forms.Form):
     scores = SeveralFiles(
         label=_("Scores of a model judge or a metric"),
         required=False,
+        allow_empty_file=True,
         help_text=_(
             "Optional. A table with the columns item and system, and one for each judge. Where it "
             "also covers items that people did not judge, it can narrow the ranking."
         ),
     )
 
-    def store(self, upload: Upload) -> None:
-        stored = {name: list(map(upload.add, files)) for name, files in self.cleaned_data.items()}
-        upload.note(names=stored["judgments"], scores=stored["scores"])
+    def check(self, upload: Upload, files: Files) -> dict[str, str]:
+        if not (files["judgments"] or self.errors):
+            self.add_error("judgments", _("Choose at least one file."))
+        names = [*files["judgments"], *files["scores"]]
+        problems = {name: problem_of(upload.files / name, lambda _path: None) for name in names}
+        return {name: problem for name, problem in problems.items() if problem}
+
+    def store(self, upload: Upload, files: Files) -> None:
+        """Only now is it an analysis, and listed as one."""
+        upload.note(purpose="analysis", names=files["judgments"], scores=files["scores"])
 
 
 class AnalysisForm(forms.Form):

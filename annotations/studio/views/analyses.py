@@ -26,7 +26,7 @@ class Analyses(ResearcherPage):
 
     def post(self, request: HttpRequest) -> HttpResponse:
         form = JudgmentFilesForm(request.POST, request.FILES)
-        if upload := self.received(form, "analysis"):
+        if upload := self.received(form, "judgment files"):
             jobs.start_analysis(upload, {})
             return redirect("studio:analysis", upload.id)
         return self.show(form=form)
