@@ -1,6 +1,7 @@
 """Each rater's amount of work, and how far their answers follow the others'."""
 
 import re
+from math import isnan
 
 import pandas as pd
 
@@ -62,22 +63,28 @@ def rater_rows(observations: Observations, by_criterion: dict[Criterion, pd.Seri
     real = observations.rows[observations.rows["kind"] == Kind.REAL]
     judged = one_row_each(real, is_compared(observations))
     sizes = judged["rater_code"].value_counts().reindex(names.index, fill_value=0)
-    reasons = excluded_raters(observations)
+    reasons, criteria = excluded_raters(observations), list(table)
     unknown = phrase("Too few of this rater's judgments can be compared with anyone else's.")
     raters: list[Rater] = [
         {
             "name": name,
-            "n": int(n),
-            "competence": None if pd.isna(value) else value,
+            "n": n,
+            "competence": None if isnan(value) else value,
             "competence_method": method,
-            "competence_reason": unknown if pd.isna(value) else None,
-            "competence_by_criterion": {key: v for key, v in each.items() if pd.notna(v)},
+            "competence_reason": unknown if isnan(value) else None,
+            "competence_by_criterion": {
+                key: v for key, v in zip(criteria, each, strict=True) if not isnan(v)
+            },
             "excluded": name in reasons,
             "reason": reasons.get(name),
             "passed": None,
         }
         for name, n, value, each in zip(
-            names, sizes, overall, table.to_dict("index").values(), strict=True
+            names.tolist(),
+            sizes.tolist(),
+            overall.tolist(),
+            table.to_numpy(float).tolist(),
+            strict=True,
         )
     ]
     return sorted(raters, key=lambda rater: re.sub(r"\d+", lambda d: d[0].zfill(12), rater["name"]))

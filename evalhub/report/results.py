@@ -99,9 +99,11 @@ def _plain(value: Any, phrases: dict[str, Any] | None) -> Any:
     A crowd's report has millions of values, so the commonest kinds cost no call.
     """
     if isinstance(value, Phrase):
+        if phrases is None and not value.values:
+            return value
         values = _plain(value.values, phrases) if value.values else {}
         if phrases is None:
-            return phrase(value.message, **values) if values else value
+            return phrase(value.message, **values)
         phrases[text := str(value)] = [value.message, values]
         return text
     if isinstance(value, float):

@@ -1,5 +1,6 @@
 """The figures on raters' cards. Each function gives one figure for every rater, by rater code."""
 
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -117,8 +118,9 @@ def agreement(all_answers: list[Answers], trust: np.ndarray) -> list[Figure]:
 def known_answers(known: pd.DataFrame, size: int, missing: str) -> list[RightAnswers]:
     counts = np.bincount(known["rater_code"], minlength=size).tolist()
     hits = np.bincount(known["rater_code"], known["hit"], size).astype(int).tolist()
+    unknown: RightAnswers = {"value": None, "reason": missing}
     return [
-        {"value": right / n, "right": right, "n": n} if n else {"value": None, "reason": missing}
+        {"value": right / n, "right": right, "n": n} if n else unknown
         for right, n in zip(hits, counts, strict=True)
     ]
 
@@ -137,7 +139,7 @@ def speeds(tasks: pd.DataFrame, size: int) -> list[Speed]:
     missing: Speed = {"value": None, "reason": phrase("No times were recorded.")}
     return [
         {"value": median, "ratio": median / usual if usual > 0 else None}
-        if pd.notna(median)
+        if not isnan(median)
         else missing
         for median in medians.tolist()
     ]
@@ -153,7 +155,7 @@ def straight_lining(all_answers: list[Answers], size: int) -> list[Figure]:
         times = rows.groupby(["rater_code", "value"]).size().groupby(level=0)
         shares = np.fmin(shares, (times.max() / times.sum()).reindex(range(size)))
     missing: Figure = {"value": None, "reason": phrase("This rater gave no scores or labels.")}
-    return [{"value": share} if pd.notna(share) else missing for share in shares.tolist()]
+    return [{"value": share} if not isnan(share) else missing for share in shares.tolist()]
 
 
 def pasting(observations: Observations, tasks: pd.DataFrame, size: int) -> list[Figure]:

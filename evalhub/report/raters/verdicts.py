@@ -84,8 +84,8 @@ def judge_raters(observations: Observations) -> dict[str, Verdict]:
     marked = figures.known_answers(planted, size, "")
     agreement = figures.agreement(all_answers, trust)
     pasted = figures.pasting(observations, tasks, size)
-    verdicts = {}
-    for code, name in names.items():
+    log10_odds, verdicts = (attention.log_odds / np.log(10)).tolist(), {}
+    for code, name in zip(names.index.tolist(), names.tolist(), strict=True):
         passed = False if careless[code] else True if careful[code] else None
         if observations.design.method == "wmt" and tests[code].get("significant"):
             passed, stop[code] = True, False
@@ -100,7 +100,7 @@ def judge_raters(observations: Observations) -> dict[str, Verdict]:
             "pasted": pasted[code],
             "tasks": int(done[code]),
             "enough_to_stop": bool(stop[code]),
-            "log10_odds": round(float(attention.log_odds[code] / np.log(10)), 6),
+            "log10_odds": round(log10_odds[code], 6),
             "evidence": [_SUMMARIES[passed]],
         }
         if marked[code]["value"] is not None:
