@@ -16,7 +16,7 @@ import pandas as pd
 from evalhub.core.criteria import Criterion
 from evalhub.core.kinds import Kind
 from evalhub.core.study import Design, Study, observation_frame
-from evalhub.planning.controls import STANDARD_MIX, mix_controls, planned_looks
+from evalhub.planning.controls import STANDARD_MIX, mix_controls, planned_interim_checks
 from evalhub.report.observations import Observations
 from evalhub.report.raters.verdicts import Verdict, judge_raters
 from evalhub.stats import rank_scores
@@ -79,7 +79,7 @@ def stopped_at(rows: pd.DataFrame) -> dict[str, int]:
     """After how many tasks automatic stopping ends each rater's work, if it does."""
     stops: dict[str, int] = {}
     for tasks in range(1, TASKS + 1):
-        if planned_looks(tasks) > planned_looks(tasks - 1):
+        if planned_interim_checks(tasks) > planned_interim_checks(tasks - 1):
             done = rows[rows["place"] < rows["rater"].map(stops).fillna(tasks)]
             verdicts = verdicts_of(done.assign(excluded=done["rater"].isin(stops)))
             for rater, verdict in verdicts.items():

@@ -13,7 +13,7 @@ from annotations.collection.models import Exclusion, Judgment
 from evalhub.core.design import OVERLOOKED, Design
 from evalhub.protocols import Protocol, is_adapted
 from evalhub.protocols.wording import label_wording
-from evalhub.report.schema.answers import Asked
+from evalhub.report.schema.answers import AskedWhen
 
 
 def design_of(campaign: Campaign) -> Design:
@@ -47,10 +47,10 @@ def design_of(campaign: Campaign) -> Design:
     )
 
 
-def _asked(protocol: Protocol) -> Iterator[tuple[str, Asked]]:
+def _asked(protocol: Protocol) -> Iterator[tuple[str, AskedWhen]]:
     """The criteria that not every judgment has. A derived one needs all its parts."""
     titles = {question.name: question.title for question in protocol.questions}
-    found: dict[str, Asked] = {
+    found: dict[str, AskedWhen] = {
         criterion.name: {
             "show_if": {titles[name]: list(own) for name, own in question.show_if.items()},
             "optional": not question.required,

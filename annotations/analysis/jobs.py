@@ -3,10 +3,10 @@
 from annotations.analysis import reports
 from annotations.analysis.scoring import jobs  # noqa: F401 (registers them)
 from annotations.campaigns.selectors import imported_campaigns
-from annotations.jobs.registry import chore, job
+from annotations.jobs.registry import job, periodic
 from evalhub.core.progress import Progress
 
-chore(every_seconds=2)(reports.request_stale_reports)
+periodic(every_seconds=2)(reports.request_stale_reports)
 
 
 @job("analysis.report")

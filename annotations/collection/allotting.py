@@ -18,10 +18,10 @@ from annotations.collection.models import Annotator, Assignment, Pool
 from annotations.collection.passing import Source, pass_work
 from annotations.collection.reservations import reservation_for
 from annotations.collection.searching import (
-    Begun,
+    BegunByOthers,
     Block,
     OpenSlot,
-    Taker,
+    WorkSeeker,
     begun_by_others,
     open_blocks,
 )
@@ -64,9 +64,9 @@ def _rotates(annotator: LoadedAnnotator) -> bool:
     return annotator.campaign.protocol.second_look != "fine"
 
 
-def taker_of(annotator: LoadedAnnotator) -> Taker:
+def seeker_of(annotator: LoadedAnnotator) -> WorkSeeker:
     reservation = reservation_for(annotator.campaign.spec, annotator.name)
-    return Taker(annotator.campaign, annotator.id, annotator.counters.real_tasks, reservation)
+    return WorkSeeker(annotator.campaign, annotator.id, annotator.counters.real_tasks, reservation)
 
 
 def _rest_of_begun_block(annotator: LoadedAnnotator, size: Size) -> list[OpenSlot]:
@@ -75,9 +75,9 @@ def _rest_of_begun_block(annotator: LoadedAnnotator, size: Size) -> list[OpenSlo
     if block is None:
         return []
     counters.begun_block = counters.begun_run = None
-    taker = taker_of(annotator)
-    theirs = Begun(runs=begun_by_others(taker).runs - {(block, run)})
-    rest = [slot for found in open_blocks(taker, block, theirs, end=block) for slot in found]
+    seeker = seeker_of(annotator)
+    theirs = BegunByOthers(runs=begun_by_others(seeker).runs - {(block, run)})
+    rest = [slot for found in open_blocks(seeker, block, theirs, end=block) for slot in found]
     if annotator.campaign.protocol.shows_documents:
         if _is_at_share(annotator, size):
             return []
@@ -95,16 +95,18 @@ def _is_at_share(annotator: LoadedAnnotator, size: Size) -> bool:
 
 
 def _new_work(annotator: LoadedAnnotator, size: Size) -> list[OpenSlot]:
-    taker = taker_of(annotator)
+    seeker = seeker_of(annotator)
     if _is_at_share(annotator, size):
-        blocks = _search(annotator, _takers(annotator, taker), Begun())
+        blocks = _search(annotator, _takers(annotator, seeker), BegunByOthers())
     else:
-        blocks = next(filter(None, _offers(annotator, _takers(annotator, taker))), [])
+        blocks = next(filter(None, _offers(annotator, _takers(annotator, seeker))), [])
     chosen = _choose(annotator, blocks, size)
     if chosen or not (blocks and size.share):
         return chosen
-    own = replace(taker, leaving_to=size.share.reservations)
-    if taker.reservation and (blocks := _search(annotator, _takers(annotator, own), Begun())):
+    own = replace(seeker, leaving_to=size.share.reservations)
+    if seeker.reservation and (
+        blocks := _search(annotator, _takers(annotator, own), BegunByOthers())
+    ):
         return _choose(annotator, blocks, size._replace(share=None))
     annotator.reason_to_wait = _(
         "You have done your share for now. The rest is kept for colleagues who have yet to "
@@ -113,47 +115,49 @@ def _new_work(annotator: LoadedAnnotator, size: Size) -> list[OpenSlot]:
     return []
 
 
-def _takers(annotator: LoadedAnnotator, taker: Taker) -> list[Taker]:
+def _takers(annotator: LoadedAnnotator, seeker: WorkSeeker) -> list[WorkSeeker]:
     """The ways in which this person may take work, the better first."""
     if not _rotates(annotator):
-        return [taker]
-    unseen = replace(taker, unseen_only=True)
-    return [unseen] if _one_version_each(annotator) else [unseen, taker]
+        return [seeker]
+    unseen = replace(seeker, unseen_only=True)
+    return [unseen] if _one_version_each(annotator) else [unseen, seeker]
 
 
-def _offers(annotator: LoadedAnnotator, takers: list[Taker]) -> Iterator[list[Block]]:
+def _offers(annotator: LoadedAnnotator, seekers: list[WorkSeeker]) -> Iterator[list[Block]]:
     """Ever more costly ways to find work, each tried only if those before it found none."""
 
     def passed(source: Source) -> Iterator[list[Block]]:
         # Once may not be enough: an answer that was surplus fills an opened slot first.
-        while pass_work(takers[-1], source):
-            left = _begun(annotator, takers[0])
-            yield _search(annotator, takers, left) or _search(
-                annotator, takers, Begun(runs=left.runs)
+        while pass_work(seekers[-1], source):
+            left = _begun(annotator, seekers[0])
+            yield _search(annotator, seekers, left) or _search(
+                annotator, seekers, BegunByOthers(runs=left.runs)
             )
 
-    begun = _begun(annotator, takers[0])
-    yield _search(annotator, takers, begun)
+    begun = _begun(annotator, seekers[0])
+    yield _search(annotator, seekers, begun)
     yield from passed(Source.IDLE)
     if begun.blocks:
-        yield _search(annotator, takers, Begun(runs=begun.runs))
+        yield _search(annotator, seekers, BegunByOthers(runs=begun.runs))
     yield from passed(Source.ITEMS)
     yield from passed(Source.VISITORS)
     if begun.runs:
-        yield _search(annotator, takers, Begun())
+        yield _search(annotator, seekers, BegunByOthers())
     yield from passed(Source.BEGUN)
 
 
-def _begun(annotator: LoadedAnnotator, taker: Taker) -> Begun:
-    begun = begun_by_others(taker)
+def _begun(annotator: LoadedAnnotator, seeker: WorkSeeker) -> BegunByOthers:
+    begun = begun_by_others(seeker)
     # Where systems rotate, the other versions of a document are for other people anyway.
     blocks = frozenset[int]() if _rotates(annotator) else begun.blocks
     if annotator.campaign.protocol.shows_documents:
-        blocks |= leasing.drafted_and_lapsed(taker)
-    return Begun(blocks, begun.runs)
+        blocks |= leasing.drafted_and_lapsed(seeker)
+    return BegunByOthers(blocks, begun.runs)
 
 
-def _search(annotator: LoadedAnnotator, takers: list[Taker], avoiding: Begun) -> list[Block]:
+def _search(
+    annotator: LoadedAnnotator, seekers: list[WorkSeeker], avoiding: BegunByOthers
+) -> list[Block]:
     counters = annotator.counters
     starts = [counters.cursor, 0]
     in_documents = annotator.campaign.protocol.shows_documents
@@ -161,9 +165,9 @@ def _search(annotator: LoadedAnnotator, takers: list[Taker], avoiding: Begun) ->
         starts[0] = counters.cursor or choosing.first_block(annotator.campaign, annotator.id)
     elif not _rotates(annotator) and counters.leases % LEASES_BETWEEN_SCANS == 0:
         starts = [0]
-    for taker in takers:
+    for seeker in seekers:
         for start in dict.fromkeys(starts):
-            if blocks := open_blocks(taker, start, avoiding):
+            if blocks := open_blocks(seeker, start, avoiding):
                 return blocks
     return []
 

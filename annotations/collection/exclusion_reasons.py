@@ -10,14 +10,14 @@ from django.utils.translation import gettext_noop
 from evalhub.core.phrases import Phrase, phrase, translated
 
 MISSED_CHECKS = gettext_noop("Missed attention checks: %(count)s.")
-STOPPED_AT_A_LOOK = gettext_noop(
+STOPPED_AT_INTERIM_CHECK = gettext_noop(
     "Stopped automatically after %(tasks)s tasks: failed the quality checks."
 )
 FAILED_CHECKS = gettext_noop("Failed the quality checks.")
 
 _PATTERNS = {
     message: re.compile(re.sub(r"%\\\((\w+)\\\)s", r"(?P<\1>\\d+)", re.escape(message)))
-    for message in (MISSED_CHECKS, STOPPED_AT_A_LOOK, FAILED_CHECKS)
+    for message in (MISSED_CHECKS, STOPPED_AT_INTERIM_CHECK, FAILED_CHECKS)
 }
 
 

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 
 from annotations.campaigns.models import Campaign
 from annotations.collection.models import Annotator
-from annotations.collection.tasks import LoadedTask, Planned
+from annotations.collection.tasks import LoadedTask, PlannedTask
 from evalhub.formats.campaign_file import CampaignFile
 from evalhub.protocols import Protocol
 
@@ -84,7 +84,7 @@ class Extension:
         """The path of a page that must come before the next lease, or ""."""
         return ""
 
-    def entry_tasks(self, annotator: Annotator) -> list[Planned]:
+    def entry_tasks(self, annotator: Annotator) -> list[PlannedTask]:
         """Tutorial or test tasks to serve before any lease. The annotator's row is locked."""
         return []
 
@@ -92,7 +92,9 @@ class Extension:
         """The share of all tasks that `mix` adds."""
         return 0.0
 
-    def mix(self, annotator: Annotator, tasks: list[Planned], rng: random.Random) -> list[Planned]:
+    def mix(
+        self, annotator: Annotator, tasks: list[PlannedTask], rng: random.Random
+    ) -> list[PlannedTask]:
         """Add controls to a lease, keeping the order of its tasks. The pool is locked."""
         return tasks
 

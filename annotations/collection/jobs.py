@@ -10,15 +10,15 @@ from annotations.collection import annotators, chat, slots, stages
 from annotations.collection.setup.removal import is_abandoned, remove_campaign
 from annotations.collection.setup.update import finish_change, is_interrupted
 from annotations.database import writing
-from annotations.jobs.registry import Queue, chore, job
+from annotations.jobs.registry import Queue, job, periodic
 from annotations.jobs.services import enqueue
 from evalhub.core.progress import Progress
 
-chore(every_seconds=2)(annotators.expire_leases)
-chore(every_seconds=1)(stages.open_second_stages)
+periodic(every_seconds=2)(annotators.expire_leases)
+periodic(every_seconds=1)(stages.open_second_stages)
 
 
-@chore(every_seconds=10)
+@periodic(every_seconds=10)
 def count_late_answers() -> None:
     """For an answer that turned surplus just as its unit's slot was freed."""
     with_room = slots.countable_surplus().values("annotator__campaign")
@@ -28,14 +28,14 @@ def count_late_answers() -> None:
             slots.count_surplus(campaign)
 
 
-@chore(every_seconds=1)
+@periodic(every_seconds=1)
 def close_when_nobody_works() -> None:
     for campaign in Campaign.objects.filter(state=Campaign.State.CLOSING):
         if not campaign.annotators.filter(lease_until__isnull=False).exists():
             set_state(campaign, Campaign.State.CLOSED)
 
 
-@chore(every_seconds=60)
+@periodic(every_seconds=60)
 def find_abandoned_imports() -> None:
     silent = Campaign.objects.filter(changed_at__lt=timezone.now() - timedelta(minutes=1))
     for campaign in silent.filter(state=Campaign.State.IMPORTING):
@@ -43,7 +43,7 @@ def find_abandoned_imports() -> None:
             enqueue("collection.remove", {"campaign_id": campaign.pk}, key=f"remove:{campaign.pk}")
 
 
-@chore(every_seconds=10)
+@periodic(every_seconds=10)
 def find_interrupted_changes() -> None:
     for campaign in Campaign.objects.filter(unfinished_change__isnull=False):
         if not campaign.unfinished_change["texts"] and is_interrupted(campaign):

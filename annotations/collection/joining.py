@@ -14,11 +14,11 @@ from annotations.collection.models import Annotator
 from annotations.database import writing
 
 
-class WhoIsIt(Exception):
+class MayHaveJoined(Exception):
     """This may be someone who has joined already, which only they can say."""
 
 
-class NameTaken(WhoIsIt):
+class NameTaken(MayHaveJoined):
     pass
 
 
@@ -88,7 +88,7 @@ def _confirmed_name(campaign: Campaign, arrival: Arrival) -> str:
         if _folded(arrival.name) in map(_folded, taken):
             raise NameTaken
     if arrival.known and not arrival.is_another:
-        raise WhoIsIt
+        raise MayHaveJoined
     return arrival.name
 
 

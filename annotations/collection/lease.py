@@ -9,7 +9,7 @@ from django.db.models import F, Q
 
 from annotations.campaigns.models import Campaign
 from annotations.collection import slots
-from annotations.collection.allotting import allot, taker_of
+from annotations.collection.allotting import allot, seeker_of
 from annotations.collection.documents.leasing import planned_part
 from annotations.collection.extensions import control_share, extensions_of
 from annotations.collection.loaded_annotator import LoadedAnnotator
@@ -17,13 +17,13 @@ from annotations.collection.models import Annotator, Pool, Slot, Task, new_task_
 from annotations.collection.passing import can_pass_work, holds_work_for
 from annotations.collection.reservations import reservation_for
 from annotations.collection.searching import (
-    Begun,
+    BegunByOthers,
     OpenSlot,
-    Taker,
+    WorkSeeker,
     open_blocks,
 )
 from annotations.collection.stages import second_stage_is_coming
-from annotations.collection.tasks import Planned
+from annotations.collection.tasks import PlannedTask
 from annotations.database import insert
 from evalhub.core.kinds import Kind
 
@@ -65,7 +65,7 @@ def others_hold_work(annotator: LoadedAnnotator) -> bool:
         return True
     if annotator.campaign.protocol.shows_documents:
         one_each = Pool.objects.filter(campaign=annotator.campaign, one_version_each=True).exists()
-        return holds_work_for(replace(taker_of(annotator), unseen_only=one_each))
+        return holds_work_for(replace(seeker_of(annotator), unseen_only=one_each))
     holders = Annotator.objects.filter(campaign=annotator.campaign, lease_until__isnull=False)
     held = Task.objects.filter(annotator__in=holders, state=Task.State.HELD, kind=Kind.REAL)
     mine = Task.objects.filter(annotator=annotator.id, conflict__isnull=False)
@@ -80,22 +80,22 @@ def others_hold_work(annotator: LoadedAnnotator) -> bool:
 
 
 def work_can_reach_a_newcomer(campaign: Campaign) -> bool:
-    stranger = Taker(campaign)
+    stranger = WorkSeeker(campaign)
     return campaign.state == Campaign.State.OPEN and (
-        bool(open_blocks(stranger, 0, Begun()))
+        bool(open_blocks(stranger, 0, BegunByOthers()))
         or can_pass_work(stranger)
         or any(extension.more_work_may_come(campaign) for extension in extensions_of(campaign))
         or second_stage_is_coming(campaign)
     )
 
 
-def _planned(slot: OpenSlot) -> Planned:
+def _planned(slot: OpenSlot) -> PlannedTask:
     outputs = json.loads(slot.outputs)
     _rng.shuffle(outputs)
-    return Planned(Kind.REAL, slot.unit_id, outputs, slot_id=slot.id, conflict=slot.conflict)
+    return PlannedTask(Kind.REAL, slot.unit_id, outputs, slot_id=slot.id, conflict=slot.conflict)
 
 
-def _enqueue(annotator: LoadedAnnotator, tasks: list[Planned]) -> None:
+def _enqueue(annotator: LoadedAnnotator, tasks: list[PlannedTask]) -> None:
     if not tasks:
         return
     counters = annotator.counters

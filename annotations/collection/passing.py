@@ -1,6 +1,6 @@
 """Passing untouched work from someone who holds it to someone who has none.
 
-The caller holds the taker's lock and the pool's. A holder's row comes after those, against the
+The caller holds the seeker's lock and the pool's. A holder's row comes after those, against the
 usual order, so it is never waited for: whoever has it locked is at work anyway.
 """
 
@@ -15,7 +15,7 @@ from django.db.models import F
 
 from annotations.collection import slots
 from annotations.collection.models import Annotator, Task
-from annotations.collection.searching import Taker
+from annotations.collection.searching import WorkSeeker
 from annotations.database import for_update, select
 from evalhub.core.kinds import Kind
 
@@ -42,10 +42,10 @@ class Source(Enum):
     """The first lease of someone who has neither answered nor typed."""
     BEGUN = auto()
     """The far half of what someone has begun: if they have hardly answered, or if it is long and
-    the taker has had less."""
+    the seeker has had less."""
 
 
-class Held(NamedTuple):
+class HeldTask(NamedTuple):
     id: int
     unit_id: int | None
     block: int | None
@@ -55,37 +55,37 @@ class Held(NamedTuple):
     suits_taker: bool | None
 
 
-def pass_work(taker: Taker, source: Source) -> bool:
+def pass_work(seeker: WorkSeeker, source: Source) -> bool:
     """Open some of one holder's slots that this person may fill, if there are any."""
-    for holder in _holders(taker, source):
-        if _try_lock(holder) and _holders(taker, source, only=holder):
-            queue = _queue(taker, holder)
+    for holder in _holders(seeker, source):
+        if _try_lock(holder) and _holders(seeker, source, only=holder):
+            queue = _queue(seeker, holder)
             if spare := _spare(source, holder, queue):
-                _release(taker, holder, queue, spare)
+                _release(seeker, holder, queue, spare)
                 return True
     return False
 
 
-def can_pass_work(taker: Taker) -> bool:
+def can_pass_work(seeker: WorkSeeker) -> bool:
     return any(
-        _spare(source, holder, _queue(taker, holder))
+        _spare(source, holder, _queue(seeker, holder))
         for source in Source
-        for holder in _holders(taker, source)
+        for holder in _holders(seeker, source)
     )
 
 
-def holds_work_for(taker: Taker) -> bool:
+def holds_work_for(seeker: WorkSeeker) -> bool:
     """Whether anyone else holds a slot that this person could fill."""
     sql = f"""
         SELECT 1 FROM collection_annotator a JOIN collection_task t ON {_HELD}
-        WHERE a.campaign_id = %s AND a.lease_until IS NOT NULL AND {_suits(taker)} LIMIT 1"""
-    return bool(select(sql, taker.campaign.pk))
+        WHERE a.campaign_id = %s AND a.lease_until IS NOT NULL AND {_suits(seeker)} LIMIT 1"""
+    return bool(select(sql, seeker.campaign.pk))
 
 
-def _holders(taker: Taker, source: Source, only: int | None = None) -> list[int]:
+def _holders(seeker: WorkSeeker, source: Source, only: int | None = None) -> list[int]:
     silent_since = time.time() - IDLE_SECONDS + settings.EVALHUB_LEASE_SECONDS
     untouched = f"NOT EXISTS (SELECT 1 FROM collection_task t WHERE {_HELD} AND {_TOUCHED})"
-    is_long = f"a.held > {max(LONG_QUEUE, taker.real_tasks):d}"
+    is_long = f"a.held > {max(LONG_QUEUE, seeker.real_tasks):d}"
     hardly_begun = f"a.real_tasks <= a.held + {FEW_ANSWERS} AND {untouched}"
     of_row, of_tasks, order = {
         Source.IDLE: (f"lease_until < {silent_since:f}", "TRUE", "lease_until"),
@@ -93,7 +93,7 @@ def _holders(taker: Taker, source: Source, only: int | None = None) -> list[int]
         Source.VISITORS: ("TRUE", f"NOT {_HAS_ANSWERED} AND {untouched}", "lease_until"),
         Source.BEGUN: ("held > 1", f"({is_long} OR {hardly_begun})", "held DESC"),
     }[source]
-    if taker.campaign.protocol.shows_documents:
+    if seeker.campaign.protocol.shows_documents:
         # A document's screen passes on whole and untouched, or not at all.
         if source not in (Source.IDLE, Source.VISITORS):
             return []
@@ -108,20 +108,20 @@ def _holders(taker: Taker, source: Source, only: int | None = None) -> list[int]
                 {"" if only is None else f"AND id = {only:d}"}
             ORDER BY {order} LIMIT {_HOLDERS_SEEN}) a
         WHERE (SELECT {of_tasks} AND EXISTS (
-            SELECT 1 FROM collection_task t WHERE {_HELD} AND NOT {_TOUCHED} AND {_suits(taker)}))
+            SELECT 1 FROM collection_task t WHERE {_HELD} AND NOT {_TOUCHED} AND {_suits(seeker)}))
         LIMIT {_HOLDERS_TRIED}""",
-        taker.campaign.pk,
-        taker.id,
+        seeker.campaign.pk,
+        seeker.id,
     )
     return [holder for (holder,) in rows]
 
 
-def _suits(taker: Taker) -> str:
-    """An SQL condition on a task `t`: the taker could fill its slot."""
-    taker = replace(taker, counts_held_slots=True)
+def _suits(seeker: WorkSeeker) -> str:
+    """An SQL condition on a task `t`: the seeker could fill its slot."""
+    seeker = replace(seeker, counts_held_slots=True)
     return f"""(
-        SELECT {taker.may_enter}
-            AND (SELECT {taker.may_judge} FROM collection_unit u WHERE u.id = s.unit_id)
+        SELECT {seeker.may_enter}
+            AND (SELECT {seeker.may_judge} FROM collection_unit u WHERE u.id = s.unit_id)
         FROM collection_slot s WHERE s.task_id = t.id)"""
 
 
@@ -131,19 +131,19 @@ def _try_lock(holder: int) -> bool:
     return bool(select(sql, holder))
 
 
-def _queue(taker: Taker, holder: int) -> list[Held]:
+def _queue(seeker: WorkSeeker, holder: int) -> list[HeldTask]:
     rows = select(
         f"""
-        SELECT t.id, t.unit_id, own.block, own.run, t.kind = %s, {_TOUCHED}, {_suits(taker)}
+        SELECT t.id, t.unit_id, own.block, own.run, t.kind = %s, {_TOUCHED}, {_suits(seeker)}
         FROM collection_task t LEFT JOIN collection_unit own ON own.id = t.unit_id
         WHERE t.annotator_id = %s AND t.state = 'held' ORDER BY t.place""",
         Kind.REAL.value,
         holder,
     )
-    return [Held(*row) for row in rows]
+    return [HeldTask(*row) for row in rows]
 
 
-def _spare(source: Source, holder: int, queue: list[Held]) -> list[Held]:
+def _spare(source: Source, holder: int, queue: list[HeldTask]) -> list[HeldTask]:
     untouched = [task for task in queue if task.is_real and not task.touched]
     if source in (Source.IDLE, Source.VISITORS):
         return untouched
@@ -162,9 +162,9 @@ def _spare(source: Source, holder: int, queue: list[Held]) -> list[Held]:
     return [task for task in untouched if last and task.block == last.block]
 
 
-def _release(taker: Taker, holder: int, queue: list[Held], spare: list[Held]) -> None:
+def _release(seeker: WorkSeeker, holder: int, queue: list[HeldTask], spare: list[HeldTask]) -> None:
     row = Annotator.objects.filter(pk=holder)
-    slots.free(taker.campaign, Task.objects.filter(pk__in=[task.id for task in spare]))
+    slots.free(seeker.campaign, Task.objects.filter(pk__in=[task.id for task in spare]))
     if len(spare) == sum(task.is_real for task in queue):
         # Their lease lapses early. If they come back, they get what is still free.
         row.update(lease_until=None)

@@ -27,7 +27,7 @@ Block = list[OpenSlot]
 
 
 @dataclass(frozen=True)
-class Taker:
+class WorkSeeker:
     """Someone who looks for work; by default, a stranger who has yet to join."""
 
     campaign: Campaign
@@ -66,14 +66,14 @@ class Taker:
             WHERE seen.annotator_id = {self.id:d} AND seen.conflict IS NOT NULL)"""
 
 
-def _by_assignment(taker: Taker, otherwise: str) -> str:
+def _by_assignment(seeker: WorkSeeker, otherwise: str) -> str:
     """Someone with assignments gets just those. Others get the slots that no assignee needs."""
     of_unit = f"g.block = u.block AND g.lineup = u.run / {PARTS:d}"
-    theirs = f"SELECT 1 FROM collection_assignment g WHERE g.annotator_id = {taker.id:d}"
+    theirs = f"SELECT 1 FROM collection_assignment g WHERE g.annotator_id = {seeker.id:d}"
     still_to_come = f"""
         SELECT COUNT(*) FROM collection_assignment g
         JOIN collection_annotator assignee ON assignee.id = g.annotator_id
-        WHERE {of_unit} AND g.campaign_id = {taker.campaign.pk:d}
+        WHERE {of_unit} AND g.campaign_id = {seeker.campaign.pk:d}
             AND assignee.stopped = '' AND NOT assignee.excluded AND NOT EXISTS (
                 SELECT 1 FROM collection_task had
                 LEFT JOIN collection_slot filled ON filled.task_id = had.id
@@ -87,13 +87,13 @@ def _by_assignment(taker: Taker, otherwise: str) -> str:
     is_held_by_others = f"""holder.state = 'held' AND NOT EXISTS (
         SELECT 1 FROM collection_assignment g
         WHERE {of_unit} AND g.annotator_id = holder.annotator_id)"""
-    spare = to_be_had.format(is_held_by_others if taker.counts_held_slots else "FALSE")
+    spare = to_be_had.format(is_held_by_others if seeker.counts_held_slots else "FALSE")
     return f"""(
         CASE WHEN EXISTS ({theirs}) THEN EXISTS ({theirs} AND {of_unit})
         ELSE {otherwise} AND ({still_to_come}) < ({spare}) END)"""
 
 
-class Begun(NamedTuple):
+class BegunByOthers(NamedTuple):
     """What others have begun and will go on with, so that no slot of it is to spare."""
 
     blocks: frozenset[int] = frozenset()
@@ -101,7 +101,7 @@ class Begun(NamedTuple):
     """Each with its block."""
 
 
-def begun_by_others(taker: Taker) -> Begun:
+def begun_by_others(seeker: WorkSeeker) -> BegunByOthers:
     # For a moment between two leases a person holds nothing.
     beginnings = Counter(
         select(
@@ -110,13 +110,13 @@ def begun_by_others(taker: Taker) -> Begun:
             WHERE campaign_id = %s AND begun_block IS NOT NULL AND id <> %s
                 AND stopped = '' AND NOT excluded
                 AND (lease_until IS NOT NULL OR held = 0 AND shown_at > %s)""",
-            taker.campaign.pk,
-            taker.id,
+            seeker.campaign.pk,
+            seeker.id,
             time.time() - settings.EVALHUB_LEASE_SECONDS,
         )
     )
     if not beginnings:
-        return Begun()
+        return BegunByOthers()
     people = Counter(block for block, _run in beginnings.elements())
     places = select(
         f"""
@@ -125,20 +125,25 @@ def begun_by_others(taker: Taker) -> Begun:
             WHERE campaign_id = %s AND task_id IS NULL AND block IN ({numbers(people)})
             GROUP BY block, unit_id) o
         JOIN collection_unit u ON u.id = o.unit_id GROUP BY o.block, u.run""",
-        taker.campaign.pk,
+        seeker.campaign.pk,
     )
     with_room = {block for block, _run, count in places if count > people[block]}
-    return Begun(
+    return BegunByOthers(
         frozenset(block for block, _run, _count in places) - with_room,
         frozenset((block, run) for block, run, count in places if count <= beginnings[block, run]),
     )
 
 
 def open_blocks(
-    taker: Taker, start: int, avoiding: Begun, *, end: int | None = None, limit: int = 96
+    seeker: WorkSeeker,
+    start: int,
+    avoiding: BegunByOthers,
+    *,
+    end: int | None = None,
+    limit: int = 96,
 ) -> list[Block]:
     """The next few items or documents with slots for this person, in serving order."""
-    of_slot, of_unit = [taker.may_enter], [taker.may_judge]
+    of_slot, of_unit = [seeker.may_enter], [seeker.may_judge]
     if end is not None:
         of_slot.append(f"s.block <= {end:d}")
     if avoiding.blocks:
@@ -154,7 +159,7 @@ def open_blocks(
             AND {" AND ".join(of_slot)}
             AND (SELECT {" AND ".join(of_unit)} FROM collection_unit u WHERE u.id = s.unit_id)
         ORDER BY s.block, s.unit_id LIMIT %s""",
-        taker.campaign.pk,
+        seeker.campaign.pk,
         start,
         limit,
     )
@@ -162,7 +167,7 @@ def open_blocks(
         # The last block may be cut short.
         rows = [row for row in rows if row[1] != rows[-1][1]]
         if not rows:
-            return open_blocks(taker, start, avoiding, end=end, limit=limit * 8)
+            return open_blocks(seeker, start, avoiding, end=end, limit=limit * 8)
     if not rows:
         return []
     described = select(

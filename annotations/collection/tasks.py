@@ -35,7 +35,7 @@ class Control(TypedDict, total=False):
 
 
 @dataclass
-class Planned:
+class PlannedTask:
     """A task that is about to join someone's queue."""
 
     kind: str

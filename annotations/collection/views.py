@@ -156,7 +156,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
             return notice(request, str(refusal), 403, refusal.url)
         except joining.NameTaken:
             return _join_page(request, campaign, form, known, taken=arrival.name)
-        except joining.WhoIsIt:
+        except joining.MayHaveJoined:
             return _join_page(request, campaign, form, known)
     devices.note_device(annotator, request)
     return _to_work(request, annotator)

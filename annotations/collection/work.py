@@ -29,7 +29,7 @@ State = Campaign.State
 RECENT_TASKS = 10
 
 
-class Queued(NamedTuple):
+class QueuedTask(NamedTuple):
     id: int
     public_id: str
     unwanted: bool | None
@@ -68,7 +68,7 @@ def next_work(annotator: LoadedAnnotator) -> dict[str, Any]:
     return _without_task(annotator, "done", "")
 
 
-def _with_document(annotator: LoadedAnnotator, first: Queued) -> dict[str, Any]:
+def _with_document(annotator: LoadedAnnotator, first: QueuedTask) -> dict[str, Any]:
     """`task` is the document's first open segment, so that a program can answer one at a time."""
     shown = on_screen(annotator.id)
     if any(task.unwanted for task in shown):
@@ -100,7 +100,7 @@ def _with_document(annotator: LoadedAnnotator, first: Queued) -> dict[str, Any]:
     return _reply(annotator, "working", tasks[0][1]) | {"document": document}
 
 
-def _note_version_served(annotator: LoadedAnnotator, queued: Queued) -> None:
+def _note_version_served(annotator: LoadedAnnotator, queued: QueuedTask) -> None:
     version = annotator.campaign.instructions_version
     if queued.version_served < version:
         with writing():
@@ -108,7 +108,7 @@ def _note_version_served(annotator: LoadedAnnotator, queued: Queued) -> None:
             behind.update(instructions_version=version)
 
 
-def _serve(annotator: LoadedAnnotator, queued: Queued) -> dict[str, Any]:
+def _serve(annotator: LoadedAnnotator, queued: QueuedTask) -> dict[str, Any]:
     _note_version_served(annotator, queued)
     return present(annotator, annotator.task(queued.public_id)) | {
         "draft": queued.draft and json.loads(queued.draft),
@@ -161,7 +161,7 @@ def media_of(screen: Screen) -> list[Media]:
     return [*screen.media, *(media for output in screen.outputs for media in output.media)]
 
 
-def _first_in_queue(annotator: LoadedAnnotator) -> Queued | None:
+def _first_in_queue(annotator: LoadedAnnotator) -> QueuedTask | None:
     rows = select(
         "SELECT t.id, t.public_id, "
         "(u.withdrawn OR t.surplus) AND (t.layout IS NULL OR t.draft IS NULL), "
@@ -171,7 +171,7 @@ def _first_in_queue(annotator: LoadedAnnotator) -> Queued | None:
         "WHERE t.annotator_id = %s AND t.state = 'held' ORDER BY t.place LIMIT 1",
         annotator.id,
     )
-    return Queued(*rows[0]) if rows else None
+    return QueuedTask(*rows[0]) if rows else None
 
 
 def _required_page(annotator: LoadedAnnotator) -> str:
@@ -182,7 +182,7 @@ def _required_page(annotator: LoadedAnnotator) -> str:
     return next(filter(None, paths), "")
 
 
-def _refill(annotator: LoadedAnnotator) -> Queued | None:
+def _refill(annotator: LoadedAnnotator) -> QueuedTask | None:
     with writing():
         annotator.lock()
         if annotator.dismissed:

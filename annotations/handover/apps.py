@@ -6,6 +6,6 @@ class HandoverConfig(AppConfig):
 
     def ready(self) -> None:
         from annotations.collection.extensions import register
-        from annotations.handover.conduct import ForThePaper
+        from annotations.handover.conduct import ConductExtension
 
-        register(ForThePaper())
+        register(ConductExtension())

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from evalhub.report.schema.handover import Conduct
 
 
-class ForThePaper(Extension):
+class ConductExtension(Extension):
     def applies(self, campaign: Campaign) -> bool:
         return False
 

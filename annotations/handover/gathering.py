@@ -39,7 +39,7 @@ from evalhub.release.standalone import standalone
 
 
 @dataclass(frozen=True)
-class Gathered:
+class ReleaseMaterial:
     contents: Contents
     free_texts: list[FreeText]
     unreviewed: int
@@ -50,7 +50,7 @@ def gather(
     texts: Texts = Texts.ALL,
     licence: str = "",
     progress: Progress = no_progress,
-) -> Gathered:
+) -> ReleaseMaterial:
     parts, free_texts, unreviewed = {}, dict[str, FreeText](), set()
     for campaign in campaigns:
         finish_scores(campaign.pk, progress)
@@ -68,7 +68,7 @@ def gather(
     by_need = sorted(
         free_texts.values(), key=lambda one: (not one.kind.waits_for_review, not one.is_altered)
     )
-    return Gathered(contents, by_need, len(unreviewed))
+    return ReleaseMaterial(contents, by_need, len(unreviewed))
 
 
 def _part(campaign: Campaign, study: Study, disclosure: Disclosure, texts: Texts) -> Part:

@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 from annotations.campaigns.models import Campaign
 from annotations.handover import releases
 from annotations.handover.shared import SharedSource, discard_unshared
-from annotations.jobs.registry import chore, job
+from annotations.jobs.registry import job, periodic
 from evalhub.core.progress import Progress
 from evalhub.errors import InputError
 from evalhub.release.parts import Texts
 
-chore(every_seconds=3600)(releases.discard_old_releases)
-chore(every_seconds=3600)(discard_unshared)
+periodic(every_seconds=3600)(releases.discard_old_releases)
+periodic(every_seconds=3600)(discard_unshared)
 
 
 @job("handover.release")

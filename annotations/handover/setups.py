@@ -12,7 +12,7 @@ from annotations.handover.services import handover_of
 from annotations.quality.config import quality_of
 from annotations.quality.models import Entry
 from evalhub.core.kinds import Kind
-from evalhub.release.background import Total, background_totals
+from evalhub.release.background import AnswerCount, background_totals
 from evalhub.release.disclosure import Disclosure, TextKind
 from evalhub.release.parts import Setup
 from evalhub.release.repeating import anonymous_protocol, anonymous_settings
@@ -49,7 +49,7 @@ def setup_of(campaign: Campaign, disclosure: Disclosure, with_examples: bool = T
     )
 
 
-def _background(campaign: Campaign, disclosure: Disclosure) -> list[Total]:
+def _background(campaign: Campaign, disclosure: Disclosure) -> list[AnswerCount]:
     def shown(text: str) -> str:
         return disclosure.written(text, TextKind.WORDING)
 

@@ -60,7 +60,7 @@ class SharedSource(CampaignSource):
     def write_index(self, progress: Progress = no_progress) -> None:
         # Imported here to keep pandas and scipy out of processes that only serve pages.
         from annotations.analysis.studies import study_of
-        from annotations.outputs.indexing import Stored, write_index
+        from annotations.outputs.indexing import CampaignDetails, write_index
         from evalhub.release.anonymous import anonymous_study
         from evalhub.report.build import build_report
 
@@ -75,7 +75,9 @@ class SharedSource(CampaignSource):
         # A search would tell whether a guessed name is there.
         words = (self._searchable(own) for own in words_around_texts(campaign))
         keys = {name: name for name in disclosure.identities.pseudonyms.values()}
-        write_index(self.path, study, fingerprint, stored=Stored(keys, *words), started=started)
+        write_index(
+            self.path, study, fingerprint, stored=CampaignDetails(keys, *words), started=started
+        )
 
     def _searchable(self, words: Mapping[str, str]) -> dict[str, str]:
         hidden = self.disclosure.without_names if self.campaign.protocol.stages == 2 else None

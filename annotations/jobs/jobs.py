@@ -9,13 +9,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotations.jobs.models import Job
-from annotations.jobs.registry import chore
+from annotations.jobs.registry import periodic
 from annotations.jobs.services import UNFINISHED, send
 
 MOST_ATTEMPTS = 5
 
 
-@chore(every_seconds=2)
+@periodic(every_seconds=2)
 def resend_silent_jobs() -> None:
     now = timezone.now()
     silence = timedelta(seconds=settings.EVALHUB_JOB_SILENCE_SECONDS)
@@ -29,14 +29,14 @@ def resend_silent_jobs() -> None:
             send(job_id, kind)
 
 
-@chore(every_seconds=600)
+@periodic(every_seconds=600)
 def forget_routine_jobs() -> None:
     """Jobs that someone started stay, since their pages link to them."""
     old = timezone.now() - timedelta(hours=1)
     Job.objects.filter(state=Job.State.DONE, owner=None, heard_at__lt=old).delete()
 
 
-@chore(every_seconds=600)
+@periodic(every_seconds=600)
 def purge_delivered_messages() -> None:
     """The embedded broker only hides a message that it has delivered."""
     path = settings.EVALHUB_HOME / "broker.sqlite3"
@@ -48,7 +48,7 @@ def purge_delivered_messages() -> None:
                 broker.execute("DELETE FROM kombu_message WHERE NOT visible")
 
 
-@chore(every_seconds=10)
-def show_life() -> None:
+@periodic(every_seconds=10)
+def mark_worker_alive() -> None:
     """For the container's health check."""
     (settings.EVALHUB_HOME / "worker-alive").touch()

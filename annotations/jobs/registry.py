@@ -1,4 +1,4 @@
-"""The kinds of job, and the chores of the sweep. Each app declares its own in `jobs.py`."""
+"""The kinds of job, and the periodic work of the sweep. Each app declares its own in `jobs.py`."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from django.utils.module_loading import autodiscover_modules
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
-Chore = Callable[[], None]
+Periodic = Callable[[], None]
 
 
 class Queue(StrEnum):
@@ -23,7 +23,7 @@ class JobKind(NamedTuple):
 
 
 _kinds: dict[str, JobKind] = {}
-_chores: dict[Chore, float] = {}
+_intervals: dict[Periodic, float] = {}
 
 
 def job(kind: str, queue: Queue = Queue.GENERAL) -> Callable[[Handler], Handler]:
@@ -39,11 +39,11 @@ def job(kind: str, queue: Queue = Queue.GENERAL) -> Callable[[Handler], Handler]
     return register
 
 
-def chore(every_seconds: float) -> Callable[[Chore], Chore]:
+def periodic(every_seconds: float) -> Callable[[Periodic], Periodic]:
     """Register something quick for the sweep. Several processes may run it at the same time."""
 
-    def register(function: Chore) -> Chore:
-        _chores[function] = every_seconds
+    def register(function: Periodic) -> Periodic:
+        _intervals[function] = every_seconds
         return function
 
     return register
@@ -54,10 +54,10 @@ def job_kinds() -> dict[str, JobKind]:
     return _kinds
 
 
-def chores() -> dict[Chore, float]:
+def periodic_intervals() -> dict[Periodic, float]:
     """Each with the seconds between its runs."""
     _load_declarations()
-    return _chores
+    return _intervals
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The loop that runs every app's chores."""
+"""The loop that runs every app's periodic work."""
 
 import logging
 import threading
@@ -6,31 +6,34 @@ import time
 
 from django.db import InterfaceError, OperationalError, close_old_connections
 
-from annotations.jobs.registry import Chore, chores
+from annotations.jobs.registry import Periodic, periodic_intervals
 
 logger = logging.getLogger(__name__)
+_POLL_SECONDS = 0.25
 
 
 def start_sweep() -> None:
-    threading.Thread(target=_sweep, args=[dict(chores())], name="sweep", daemon=True).start()
+    threading.Thread(
+        target=_sweep, args=[dict(periodic_intervals())], name="sweep", daemon=True
+    ).start()
 
 
-def _sweep(intervals: dict[Chore, float]) -> None:
+def _sweep(intervals: dict[Periodic, float]) -> None:
     due = dict.fromkeys(intervals, 0.0)
     while True:
-        for chore, every_seconds in intervals.items():
-            if time.monotonic() >= due[chore]:
-                _attempt(chore)
-                due[chore] = time.monotonic() + every_seconds
-        time.sleep(0.25)
+        for work, every_seconds in intervals.items():
+            if time.monotonic() >= due[work]:
+                _attempt(work)
+                due[work] = time.monotonic() + every_seconds
+        time.sleep(_POLL_SECONDS)
 
 
-def _attempt(chore: Chore) -> None:
+def _attempt(work: Periodic) -> None:
     try:
-        chore()
+        work()
     except (OperationalError, InterfaceError) as error:
-        logger.warning("The chore %s could not use the database: %s", chore.__name__, error)
+        logger.warning("The periodic work %s could not use the database: %s", work.__name__, error)
     except Exception:
-        logger.exception("The chore %s failed", chore.__name__)
+        logger.exception("The periodic work %s failed", work.__name__)
     finally:
         close_old_connections()

@@ -16,7 +16,7 @@ from evalhub.errors import InputError
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedFromPeople:
     systems: list[str]
     """Those that people have not judged."""
     items: int | None
@@ -24,7 +24,7 @@ class Wanted:
     raters_per_item: int
 
 
-def people_wanted(campaign: Campaign) -> Wanted | None:
+def people_wanted(campaign: Campaign) -> WantedFromPeople | None:
     """By the last report. None if people have judged every system, or are asked already."""
     stored, _is_current = stored_report(campaign)
     results = stored.data["criteria"].values() if stored else ()
@@ -33,7 +33,7 @@ def people_wanted(campaign: Campaign) -> Wanted | None:
         return None
     items = max((one["open"]["human_items"] for one in unseen if one["open"]), default=None)
     raters = [one["calibration"]["raters_per_item"] for one in unseen if one["calibration"]]
-    return Wanted(unseen[0]["names"], items, max(raters, default=1))
+    return WantedFromPeople(unseen[0]["names"], items, max(raters, default=1))
 
 
 def ask_people(campaign: Campaign, user: User, items: int | None = None) -> Job:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotations.analysis.judges.asking import Asker
+from annotations.analysis.judges.asking import JudgeCaller
 from annotations.analysis.judges.running import judge_of
 from annotations.analysis.judges.screens import showings_of, units_of, verdicts_of
 from annotations.analysis.studies import study_of
@@ -35,7 +35,7 @@ def try_judge(
     for own in (entry, replace(entry, settings=entry.settings | changes)):
         judge = judge_of(campaign, own)
         showings = list(showings_of(judge, units[:MOST_SCREENS]))
-        asker = Asker(campaign, entry.metric, judge, showings)
+        asker = JudgeCaller(campaign, entry.metric, judge, showings)
         asker.ask(progress)
         if asker.problem:
             raise InputError(asker.problem)

@@ -8,7 +8,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign, Output
-from annotations.outputs.lines import Line, Said
+from annotations.outputs.lines import Line, RaterAnswer
 from annotations.quality.adjudication import Place, questions_by_criterion
 from annotations.quality.examples import labels_of
 from evalhub.core.criteria import Criterion
@@ -101,7 +101,7 @@ def _options(asked: dict[str, Any], *names: str) -> list[Choices]:
 def _errors(line: Line) -> list[tuple[str, Mark, str]]:
     """Two omissions by one rater are two errors; one each by two raters is the same."""
     found: dict[str, tuple[str, Mark, str]] = {}
-    marked: list[Said] = [*line.said, *line.judge, *filter(None, [line.gold])]
+    marked: list[RaterAnswer] = [*line.said, *line.judge, *filter(None, [line.gold])]
     for said in marked:
         spans = spans_in(said.answer.extra) or []
         for number, (span, (mark, words)) in enumerate(zip(spans, said.quotes, strict=False)):

@@ -33,7 +33,7 @@ Rows = Iterable[Sequence[Any]]
 
 
 @dataclass(frozen=True)
-class Stored:
+class CampaignDetails:
     """What a campaign knows beyond its study. A file has none of it."""
 
     rater_keys: Mapping[str, str]
@@ -48,7 +48,7 @@ def write_index(
     study: Study,
     fingerprint: str,
     *,
-    stored: Stored | None = None,
+    stored: CampaignDetails | None = None,
     started: float,
 ) -> None:
     unfinished = path.with_name(f"{uuid.uuid4().hex}.part")
@@ -69,7 +69,9 @@ def write_index(
 
 
 class _Writer:
-    def __init__(self, database: sqlite3.Connection, study: Study, stored: Stored | None) -> None:
+    def __init__(
+        self, database: sqlite3.Connection, study: Study, stored: CampaignDetails | None
+    ) -> None:
         self.database, self.study, self.stored = database, study, stored
         self.observations = Observations(study)
         self.criteria = {one.name: one for one in study.design.criteria}
@@ -108,7 +110,7 @@ class _Writer:
             self.database.execute(f"CREATE INDEX outputs_by_{column} ON outputs ({column})")
 
     def _write_outputs(self) -> None:
-        stored = self.stored or Stored({})
+        stored = self.stored or CampaignDetails({})
         outputs = self.produced.drop_duplicates("id")
         items = outputs.drop_duplicates("item")
         lengths = item_lengths(self.observations).to_dict()

@@ -11,7 +11,7 @@ from annotations.analysis.reports import fingerprints
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import imported_campaigns
 from annotations.jobs.models import Job
-from annotations.jobs.registry import chore, job
+from annotations.jobs.registry import job, periodic
 from annotations.outputs.models import Note
 from annotations.outputs.sources import FEW_ROWS, CampaignSource, FileSource, Source, index_folder
 from annotations.studio.jobs import job_of
@@ -38,7 +38,7 @@ def index(
         source.write_index(progress)
 
 
-@chore(every_seconds=30)
+@periodic(every_seconds=30)
 def index_quiet_campaigns() -> None:
     """So that nobody waits for a large one. While its report is behind, people are at work."""
     current = fingerprints()
@@ -50,8 +50,8 @@ def index_quiet_campaigns() -> None:
             source.request_index(fingerprint)
 
 
-@chore(every_seconds=60)
-def clear_away() -> None:
+@periodic(every_seconds=60)
+def discard_orphans() -> None:
     files = list(index_folder().iterdir())
     needed = {CampaignSource(one).path for one in Campaign.objects.only("created_at")}
     for path in set(files) - needed:

@@ -22,7 +22,7 @@ from evalhub.protocols.wording import criterion_label
 
 
 @dataclass(slots=True)
-class Said:
+class RaterAnswer:
     answer: Answer
     shown: ShownAnswer
     quotes: list[tuple[Mark, str]] = field(default_factory=list)
@@ -41,9 +41,9 @@ class Line:
     place: Place
     label: str
     about: str = ""
-    said: list[Said] = field(default_factory=list)
-    judge: list[Said] = field(default_factory=list)
-    gold: Said | None = None
+    said: list[RaterAnswer] = field(default_factory=list)
+    judge: list[RaterAnswer] = field(default_factory=list)
+    gold: RaterAnswer | None = None
     decision: Decision | None = None
     is_disputed: bool = False
     mean: str = ""
@@ -61,7 +61,7 @@ class Wording:
         self.labels = {name: criterion_label(one) for name, one in criteria.items()}
         self.questions = questions_by_criterion(protocol) if protocol else {}
 
-    def said(self, answer: Answer, screen: Screen) -> Said:
+    def said(self, answer: Answer, screen: Screen) -> RaterAnswer:
         output = screen.outputs[0]
         measured = Measurement(
             output.key, answer.criterion, answer.value, answer.part, answer.extra
@@ -80,7 +80,7 @@ class Wording:
             (mark, texts.get(mark.side, "")[mark.start : mark.end] if mark.end else "")
             for mark in shown.marks or ()
         ]
-        return Said(answer, shown, quotes, _remark(answer))
+        return RaterAnswer(answer, shown, quotes, _remark(answer))
 
     def lines(
         self,
@@ -120,7 +120,7 @@ class Wording:
         order = {name: number for number, name in enumerate(self.criteria)}
         return sorted(lines.values(), key=lambda one: order[one.place[0]])
 
-    def _shown(self, answers: list[Answer], screen: Screen) -> Iterator[Said]:
+    def _shown(self, answers: list[Answer], screen: Screen) -> Iterator[RaterAnswer]:
         remarks = set()
         for said in (self.said(one, screen) for one in answers if OF_SCREEN not in one.extra):
             # A file's row has one comment for all its answers.
@@ -211,13 +211,13 @@ def _remark(answer: Answer) -> str:
     return str(answer.extra.get("comment") or answer.extra.get("reason") or "")
 
 
-def _outcome(answer: Answer, outcome: str) -> Said:
+def _outcome(answer: Answer, outcome: str) -> RaterAnswer:
     verdict = VERDICTS.get(answer.extra.get(VERDICT, ""))
     words = _(verdict) if verdict else _outcome_in_words(outcome)
-    return Said(answer, ShownAnswer(words), remark=_remark(answer))
+    return RaterAnswer(answer, ShownAnswer(words), remark=_remark(answer))
 
 
-def _outcomes(criterion: str, own: list[Answer], rivals: list[Answer]) -> Iterator[Said]:
+def _outcomes(criterion: str, own: list[Answer], rivals: list[Answer]) -> Iterator[RaterAnswer]:
     ranks = {(a.rater, a.task, a.part): float(a.value) for a in rivals if a.criterion == criterion}
     for answer in own:
         other = ranks.get((answer.rater, answer.task, answer.part))

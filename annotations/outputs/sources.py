@@ -134,14 +134,14 @@ class CampaignSource(Source):
 
     def write_index(self, progress: Progress = no_progress) -> None:
         from annotations.analysis.studies import study_of
-        from annotations.outputs.indexing import Stored, write_index
+        from annotations.outputs.indexing import CampaignDetails, write_index
 
         # Taken first: what arrives during the work makes the index stale, never falsely current.
         fingerprint, started = self.fingerprint(), time.thread_time()
         campaign = Campaign.objects.get(pk=self.campaign.pk)
         study = study_of(campaign, progress)
         keys = {name: str(pk) for pk, name in campaign.annotators.values_list("pk", "name")}
-        stored = Stored(keys, *words_around_texts(campaign))
+        stored = CampaignDetails(keys, *words_around_texts(campaign))
         write_index(self.path, study, fingerprint, stored=stored, started=started)
 
     def rater_names(self, contents: Contents) -> dict[str, str]:

@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 def make_plan(asked: dict[str, Any], user: User) -> "Plan | Job":
     """The plan, or the job that is still measuring its pilot."""
     from evalhub.planning.assumptions import Assumptions, defaults, find_criterion
-    from evalhub.planning.sizing import Wishes, plan
+    from evalhub.planning.sizing import PlanRequest, plan
 
-    names = [field.name for field in fields(Wishes)]
-    wishes = Wishes(**{name: asked[name] for name in names if asked.get(name) is not None})
+    names = [field.name for field in fields(PlanRequest)]
+    wishes = PlanRequest(**{name: asked[name] for name in names if asked.get(name) is not None})
     if not asked.get("pilot"):
         protocol = load_protocol(asked["protocol"])
         return plan(defaults(protocol, wishes.systems, asked.get("criterion")), wishes)

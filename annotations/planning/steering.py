@@ -21,7 +21,7 @@ from annotations.collection.models import Pool
 from annotations.collection.throttle import unthrottled
 from annotations.database import writing
 from annotations.jobs.models import Job
-from annotations.jobs.registry import chore, job
+from annotations.jobs.registry import job, periodic
 from annotations.jobs.services import enqueue, latest_job
 from evalhub.core.progress import Progress, no_progress
 from evalhub.formats.campaign_file import CampaignFile
@@ -84,7 +84,7 @@ def _fingerprints(*campaign_ids: int) -> dict[int, str]:
     return {pk: f"{reported[pk]} {open_slots}" for pk, open_slots in pools if pk in reported}
 
 
-@chore(every_seconds=0.5)
+@periodic(every_seconds=0.5)
 def request_steering() -> None:
     adaptive = list(imported_campaigns().filter(is_adaptive=True).values_list("pk", flat=True))
     if not adaptive:
@@ -110,7 +110,7 @@ def steer_campaign(progress: Progress, campaign_id: int) -> None:
 def steer(campaign_id: int, progress: Progress = no_progress) -> None:
     """Look at the judgments so far, and bring the open slots in line with what they say."""
     from annotations.analysis.studies import study_of
-    from annotations.planning.supply import Supply
+    from annotations.planning.supply import AdaptiveSupply
     from evalhub.report.planning.adaptive import next_step
 
     # Taken first: what arrives during the work leads to another look.
@@ -123,7 +123,7 @@ def steer(campaign_id: int, progress: Progress = no_progress) -> None:
     with unthrottled():
         study = study_of(campaign, progress)
     step = next_step(study)
-    supply = Supply(campaign, study, state.unasked)
+    supply = AdaptiveSupply(campaign, study, state.unasked)
     state.end, state.serving = supply.renew(step)
     state.unasked = supply.unasked()
     state.concluded = step.verdict.is_final or bool(state.end and not supply.pending())

@@ -42,7 +42,7 @@ class _Item:
         return any(screen.taken for screen in self.screens)
 
 
-class Supply:
+class AdaptiveSupply:
     """Items that nobody has begun are dealt anew at every look; begun ones only lose open slots."""
 
     def __init__(self, campaign: Campaign, study: Study, unasked: dict[str, list[str]]) -> None:

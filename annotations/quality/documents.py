@@ -12,7 +12,7 @@ from annotations.campaigns.models import Campaign, Item, Output
 from annotations.collection.document_layout import PARTS, Layout, outputs_in
 from annotations.collection.documents.leasing import new_screen_id
 from annotations.collection.models import Annotator, Task, Unit
-from annotations.collection.tasks import KINDS_WITH_FEEDBACK, Control, Planned
+from annotations.collection.tasks import KINDS_WITH_FEEDBACK, Control, PlannedTask
 from evalhub.core.kinds import Kind
 from evalhub.planning.controls import EAGERNESS, PARTNER_DISTANCE, STANDARD_MIX, plant_error
 
@@ -22,8 +22,8 @@ _DEGRADED_SHARE = STANDARD_MIX[Kind.BAD_REFERENCE] / sum(STANDARD_MIX.values())
 
 
 def control_screen(
-    annotator: Annotator, lease: list[Planned], share: float, rng: Random
-) -> list[Planned]:
+    annotator: Annotator, lease: list[PlannedTask], share: float, rng: Random
+) -> list[PlannedTask]:
     """To follow a lease, if controls then take no more than their `share` of the rater's work."""
     current = Unit.objects.get(pk=lease[0].unit_id or 0)
     # Nothing real comes between the parts of a document.
@@ -45,7 +45,7 @@ def control_screen(
 
 
 def _unpaired_screens(
-    annotator: Annotator, lease: list[Planned], current_block: int
+    annotator: Annotator, lease: list[PlannedTask], current_block: int
 ) -> Iterator[list[Task]]:
     """Those of other documents, done a while ago, that are as they were and not yet shown again."""
     latest = annotator.tasks.exclude(unit=None).select_related("unit").order_by("-place")
@@ -67,7 +67,7 @@ def _may_return(task: Task, paired: set[int | None], current_block: int) -> bool
     return is_as_it_was and task.state == Task.State.ANSWERED and task.unit_id not in paired
 
 
-def _shown_again(campaign: Campaign, screen: list[Task], rng: Random) -> list[Planned]:
+def _shown_again(campaign: Campaign, screen: list[Task], rng: Random) -> list[PlannedTask]:
     count = len(screen[0].layout["columns"])
     order, degraded, name = rng.sample(range(count), count), rng.randrange(count), new_screen_id()
     outputs = Output.objects.in_bulk({pk for task in screen for pk in task.outputs})
@@ -82,7 +82,7 @@ def _shown_again(campaign: Campaign, screen: list[Task], rng: Random) -> list[Pl
         if output and is_plain and rng.random() < _DEGRADED_SHARE:
             control = planted_in(output.pk, output.text, rng.sample(donors, len(donors)), rng)
         kind = Kind.BAD_REFERENCE if control else Kind.REPEAT
-        tasks.append(Planned(kind, task.unit_id, outputs_in(columns), control, layout=layout))
+        tasks.append(PlannedTask(kind, task.unit_id, outputs_in(columns), control, layout=layout))
     return tasks
 
 

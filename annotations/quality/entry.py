@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from annotations.campaigns.models import Campaign
 from annotations.collection.annotators import stop
 from annotations.collection.models import Annotator, Judgment, Task
-from annotations.collection.tasks import LoadedTask, Planned
+from annotations.collection.tasks import LoadedTask, PlannedTask
 from annotations.database import writing
 from annotations.quality.config import quality_of
 from annotations.quality.examples import (
@@ -76,7 +76,7 @@ def _is_still_asked(annotator: Annotator, page: str) -> bool:
     return not row.stopped and next_page(annotator) == page
 
 
-def practice_tasks(annotator: Annotator) -> list[Planned]:
+def practice_tasks(annotator: Annotator) -> list[PlannedTask]:
     """The tutorial, or the next try at the test. After the last failed try, stops the person."""
     campaign, quality = annotator.campaign, quality_of(annotator.campaign)
     # Whoever is at work already is not sent back by a test that was added later.

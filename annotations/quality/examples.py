@@ -10,7 +10,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotations.collection.tasks import Control, Planned, own_screen
+from annotations.collection.tasks import Control, PlannedTask, own_screen
 from annotations.quality.config import Example
 from annotations.quality.known_spans import span_question, spans_in_words
 from annotations.quality.pairs import pair_in_words, pair_questions
@@ -119,7 +119,7 @@ def check_value(value: object, criterion: Criterion, protocol: Protocol) -> None
         raise InputError(_("%(name)s cannot be %(value)s, which is off its scale.") % place)
 
 
-def planned(example: Example, kind: str, protocol: Protocol, rng: Random) -> Planned:
+def planned(example: Example, kind: str, protocol: Protocol, rng: Random) -> PlannedTask:
     order = list(range(len(example.outputs)))
     # A tutorial's explanation may speak of "the first text".
     if kind != "tutorial":
@@ -142,7 +142,7 @@ def planned(example: Example, kind: str, protocol: Protocol, rng: Random) -> Pla
                 control.setdefault("expected_spans", {})[key] = known.model_dump()
             else:
                 expected[key][name] = str(value)
-    return Planned(kind, None, [], control)
+    return PlannedTask(kind, None, [], control)
 
 
 @dataclass(frozen=True)

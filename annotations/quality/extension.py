@@ -14,7 +14,7 @@ from annotations.campaigns.sections import parse_section
 from annotations.campaigns.selectors import campaigns_of
 from annotations.collection.extensions import Extension, Refused
 from annotations.collection.models import Annotator
-from annotations.collection.tasks import LoadedTask, Planned
+from annotations.collection.tasks import LoadedTask, PlannedTask
 from annotations.quality import entry
 from annotations.quality.adjudication import decisions_for_the_gold
 from annotations.quality.config import LIST_OF_KIND, Quality, quality_of
@@ -87,14 +87,14 @@ class QualityControl(Extension):
         page = entry.next_page(annotator)
         return page and reverse(f"quality:{page}", args=[annotator.campaign.slug])
 
-    def entry_tasks(self, annotator: Annotator) -> list[Planned]:
+    def entry_tasks(self, annotator: Annotator) -> list[PlannedTask]:
         stop_if_checks_missed(annotator)
         return entry.practice_tasks(annotator)
 
     def control_share(self, campaign: Campaign) -> float:
         return share_of(mix_of(campaign))
 
-    def mix(self, annotator: Annotator, tasks: list[Planned], rng: Random) -> list[Planned]:
+    def mix(self, annotator: Annotator, tasks: list[PlannedTask], rng: Random) -> list[PlannedTask]:
         return with_controls(annotator, tasks, rng)
 
     def feedback(

@@ -2,26 +2,26 @@ from django.contrib.auth.models import User
 
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.selectors import cached_campaign
-from annotations.jobs.registry import chore, job
+from annotations.jobs.registry import job, periodic
 from annotations.jobs.services import enqueue
 from annotations.quality.config import quality_of
 from annotations.quality.promotion import promote
-from annotations.quality.stopping import due_for_a_look, take_looks
+from annotations.quality.stopping import due_for_interim_check, run_interim_checks
 from evalhub.core.progress import Progress
 
 
-@chore(every_seconds=5)
-def plan_looks() -> None:
+@periodic(every_seconds=5)
+def request_interim_checks() -> None:
     running = Campaign.objects.filter(state=Campaign.State.OPEN)
     for pk, version in running.values_list("pk", "version"):
         campaign = cached_campaign(pk, version)
-        if quality_of(campaign).stop_failing and due_for_a_look(campaign):
+        if quality_of(campaign).stop_failing and due_for_interim_check(campaign):
             enqueue("quality.looks", {"campaign_id": pk}, key=f"looks:{pk}")
 
 
 @job("quality.looks")
-def look_at_raters(progress: Progress, campaign_id: int) -> int:
-    return take_looks(Campaign.objects.get(pk=campaign_id), progress)
+def check_raters(progress: Progress, campaign_id: int) -> int:
+    return run_interim_checks(Campaign.objects.get(pk=campaign_id), progress)
 
 
 @job("quality.promote")

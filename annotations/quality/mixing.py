@@ -10,7 +10,7 @@ from django.db.models import Count
 
 from annotations.campaigns.models import Campaign, Item, Output
 from annotations.collection.models import Annotator, Pool, Task
-from annotations.collection.tasks import KINDS_WITH_FEEDBACK, Control, Planned
+from annotations.collection.tasks import KINDS_WITH_FEEDBACK, Control, PlannedTask
 from annotations.quality.config import quality_of
 from annotations.quality.documents import control_screen, planted_in
 from annotations.quality.examples import item_key, planned
@@ -47,7 +47,7 @@ def mix_of(campaign: Campaign) -> dict[str, int]:
     return {kind: weight for kind, weight in mix.items() if kind in suited}
 
 
-def with_controls(annotator: Annotator, real: list[Planned], rng: Random) -> list[Planned]:
+def with_controls(annotator: Annotator, real: list[PlannedTask], rng: Random) -> list[PlannedTask]:
     mix = mix_of(annotator.campaign)
     if not annotator.campaign.protocol.shows_documents:
         return _among_tasks(annotator, real, mix, rng)
@@ -60,8 +60,8 @@ def with_controls(annotator: Annotator, real: list[Planned], rng: Random) -> lis
 
 
 def _among_tasks(
-    annotator: Annotator, real: list[Planned], mix: dict[str, int], rng: Random
-) -> list[Planned]:
+    annotator: Annotator, real: list[PlannedTask], mix: dict[str, int], rng: Random
+) -> list[PlannedTask]:
     campaign = annotator.campaign
     has_rule = Kind.ATTENTION in mix and quality_of(campaign).stop_after_missed_checks
     if not mix or not (real or has_rule):
@@ -120,7 +120,7 @@ def _needed_checks(annotator: Annotator, served: Counter[str], stock: int) -> Ne
     return NeededChecks(count, max(within, min(last, soon)))
 
 
-def _unseen_examples(annotator: Annotator, kind: str, rng: Random) -> list[Planned]:
+def _unseen_examples(annotator: Annotator, kind: str, rng: Random) -> list[PlannedTask]:
     """Some of those that this rater has not met, in random order."""
     campaign = annotator.campaign
     controls = annotator.tasks.filter(kind=kind).values_list("control", flat=True)
@@ -159,7 +159,7 @@ def _suits(kind: str, output: dict[str, Any]) -> bool:
 
 def _second_look(
     campaign: Campaign, kind: str, partner: Partner, texts: dict[int, dict[str, Any]], rng: Random
-) -> Planned | None:
+) -> PlannedTask | None:
     order = rng.sample(partner.outputs, len(partner.outputs))
     changed = texts[rng.choice(order)]
     control = Control()
@@ -169,7 +169,7 @@ def _second_look(
         donors = _donors(campaign, changed["item"], rng)
         if not (control := planted_in(changed["pk"], changed["text"], donors, rng)):
             return None
-    return Planned(kind, partner.unit_id, order, control)
+    return PlannedTask(kind, partner.unit_id, order, control)
 
 
 def _donors(campaign: Campaign, item_id: int, rng: Random) -> Iterator[str]:

@@ -11,7 +11,7 @@ from annotations.collection.annotators import invite
 from annotations.collection.setup.create import clone_campaign, create_campaigns, size_of
 from annotations.collection.setup.edits import Conflict
 from annotations.jobs.models import Job
-from annotations.jobs.registry import chore, job
+from annotations.jobs.registry import job, periodic
 from annotations.jobs.services import enqueue
 from annotations.studio import campaign_files
 from annotations.studio.analyses import analyze_upload
@@ -23,7 +23,7 @@ from evalhub.errors import InputError
 from evalhub.formats.campaign_keys import in_campaign_terms
 from evalhub.formats.campaign_reading import parse_campaign
 
-chore(every_seconds=3600)(discard_old_uploads)
+periodic(every_seconds=3600)(discard_old_uploads)
 
 
 def _start(kind: str, upload: Upload, key: str = "", **arguments: Any) -> Job:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotations.campaigns.models import Campaign
 from annotations.database import writing
 from annotations.jobs.models import Job
-from annotations.jobs.registry import chore, job
+from annotations.jobs.registry import job, periodic
 from annotations.jobs.services import enqueue, latest_job
 from annotations.submissions.entering import enter_runs
 from annotations.submissions.models import SharedTask
@@ -23,7 +23,7 @@ def last_job(task_id: int) -> Job | None:
     return latest_job(f"submissions:{task_id}")
 
 
-@chore(every_seconds=0.5)
+@periodic(every_seconds=0.5)
 def request_work() -> None:
     tasks = SharedTask.objects.exclude(campaign__state=Campaign.State.IMPORTING)
     changed = tasks.exclude(looked_at=F("campaign__version"))

@@ -16,9 +16,9 @@ from annotations.submissions.unpacking import unpacked
 from evalhub.core.items import ItemRecord
 from evalhub.errors import InputError
 from evalhub.formats.items.files import StudyFiles
-from evalhub.formats.items.gathering import Gathering
+from evalhub.formats.items.gathering import ItemCollector
 from evalhub.formats.items.joining import listed
-from evalhub.formats.items.mapped_table import DataFile, Needs, UnclearTable
+from evalhub.formats.items.mapped_table import DataFile, RequiredRoles, UnclearTable
 from evalhub.formats.items.right_answers.parses import SUFFIX, cut_like
 from evalhub.formats.items.row_doubts import row_numbers
 from evalhub.formats.items.rows import line_fields
@@ -27,7 +27,7 @@ from evalhub.formats.output_mapping import OutputMapping
 from evalhub.formats.text import TextFile, suffix_of
 
 _JSON_LINE = re.compile(r'\[?\{".*\}\]?|\[".*"\]|".*"')
-_NEEDS = Needs(prompt=False, pairing=False, by_turn=False)
+_NEEDS = RequiredRoles(prompt=False, pairing=False, by_turn=False)
 # A team may add its outputs to the inputs that it downloaded.
 _UNREAD: dict[str, tuple[str, ...]] = dict.fromkeys(("context", *GIVEN_MATERIAL), ())
 Outputs = dict[str, str]
@@ -83,7 +83,7 @@ def _outputs(path: Path, inputs: Inputs, note: Callable[[str], None]) -> Outputs
     if files.lines:
         return _in_order(_lines(path, inputs), inputs)
     with spooled() as spool:
-        records = list(Gathering(files, spool, note).joined(None, "keep"))
+        records = list(ItemCollector(files, spool, note).joined(None, "keep"))
     table = files.tables[0]
     if "item" not in table.columns:
         if moved := row_numbers(table.proposal):

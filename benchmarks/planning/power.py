@@ -11,20 +11,20 @@ from scipy import optimize, special
 
 from evalhub import stats
 from evalhub.planning.assumptions import defaults
-from evalhub.planning.sizing import Wishes, plan
+from evalhub.planning.sizing import PlanRequest, plan
 from evalhub.protocols import load_protocol
 
 SCENARIOS = {
-    "0-100": ("direct_assessment", Wishes(difference=7)),
-    "0-100-one-rater-each": ("direct_assessment", Wishes(difference=7, raters_per_item=1)),
-    "0-100-six-raters": ("direct_assessment", Wishes(difference=10, raters=6)),
-    "0-100-four-systems": ("direct_assessment", Wishes(difference=10, systems=4)),
-    "0-100-three-raters": ("direct_assessment", Wishes(difference=25, raters=3)),
-    "0-100-two-raters": ("direct_assessment", Wishes(difference=5, raters=2)),
-    "5-point": ("rating", Wishes(difference=0.4)),
-    "pairwise": ("ranking", Wishes(difference=0.12)),
-    "pairwise-two-raters": ("ranking", Wishes(difference=0.12, raters=2)),
-    "ranking-of-three": ("ranking", Wishes(difference=0.15, systems=3)),
+    "0-100": ("direct_assessment", PlanRequest(difference=7)),
+    "0-100-one-rater-each": ("direct_assessment", PlanRequest(difference=7, raters_per_item=1)),
+    "0-100-six-raters": ("direct_assessment", PlanRequest(difference=10, raters=6)),
+    "0-100-four-systems": ("direct_assessment", PlanRequest(difference=10, systems=4)),
+    "0-100-three-raters": ("direct_assessment", PlanRequest(difference=25, raters=3)),
+    "0-100-two-raters": ("direct_assessment", PlanRequest(difference=5, raters=2)),
+    "5-point": ("rating", PlanRequest(difference=0.4)),
+    "pairwise": ("ranking", PlanRequest(difference=0.12)),
+    "pairwise-two-raters": ("ranking", PlanRequest(difference=0.12, raters=2)),
+    "ranking-of-three": ("ranking", PlanRequest(difference=0.15, systems=3)),
 }
 
 

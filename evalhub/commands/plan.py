@@ -8,7 +8,7 @@ from evalhub.commands.console import print_json
 from evalhub.commands.past_judgments import add_reading_arguments, read_study
 from evalhub.core.i18n import _
 from evalhub.planning.assumptions import Assumptions, defaults
-from evalhub.planning.sizing import Wishes, plan
+from evalhub.planning.sizing import PlanRequest, plan
 from evalhub.protocols import DEFAULT_PRESET, load_protocol
 from evalhub.report.planning.layout import plan_blocks
 from evalhub.report.planning.pilot import assumptions_from
@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         flag = f"--{name.replace('_', '-')}"
         study.add_argument(
-            flag, type=kind, default=getattr(Wishes, name), metavar="N", help=meaning
+            flag, type=kind, default=getattr(PlanRequest, name), metavar="N", help=meaning
         )
     parser.add_argument(
         "--pilot",
@@ -58,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.out:
         check_destination(args.out)
-    wishes = Wishes(**{field.name: getattr(args, field.name) for field in fields(Wishes)})
+    wishes = PlanRequest(**{field.name: getattr(args, field.name) for field in fields(PlanRequest)})
     found = plan(_assumptions(args), wishes)
     blocks = plan_blocks(found)
     if args.out:

@@ -10,9 +10,9 @@ from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats.aligned import AlignedFiles
 from evalhub.formats.items.files import StudyFiles
-from evalhub.formats.items.gathering import Gathering
+from evalhub.formats.items.gathering import ItemCollector
 from evalhub.formats.items.joining import Join, listed
-from evalhub.formats.items.mapped_table import DataFile, MappedTable, Needs
+from evalhub.formats.items.mapped_table import DataFile, MappedTable, RequiredRoles
 from evalhub.formats.items.rows import line_fields
 from evalhub.formats.items.spool import spooled
 from evalhub.formats.mapping import columns_by_role
@@ -32,7 +32,7 @@ def read_segments(
             _("Name the outputs first, as in: evalhub score a.txt b.txt --reference ref.txt")
         )
     inputs = inputs_of(metrics)
-    needs = Needs(
+    needs = RequiredRoles(
         prompt="source" in inputs or "context" in inputs,
         reference="references" in inputs,
         pairing=False,
@@ -97,7 +97,7 @@ def _system_names(paths: Sequence[Path]) -> dict[Path, str]:
 
 def _of_tables(files: StudyFiles, args: argparse.Namespace, is_a_test: bool) -> Iterator[Segment]:
     with spooled() as spool:
-        gathering = Gathering(files, spool, warn, args.pair)
+        gathering = ItemCollector(files, spool, warn, args.pair)
         try:
             items = gathering.joined(None, args.missing or "keep")
         except InputError as error:

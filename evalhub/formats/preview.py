@@ -9,7 +9,7 @@ from typing import Any, Literal
 from evalhub.errors import InputError
 from evalhub.formats.cells import as_text
 from evalhub.formats.items.files import StudyFiles
-from evalhub.formats.items.mapped_table import DataFile, Needs
+from evalhub.formats.items.mapped_table import DataFile, RequiredRoles
 from evalhub.formats.output_mapping import OutputMapping
 from evalhub.formats.table import read_table
 from evalhub.formats.text import FilePath
@@ -52,7 +52,7 @@ def _of_items(path: Path, columns: Mapping[str, str]) -> Preview:
     preview = Preview(table.columns, rows[:_ROWS])
     try:
         shared = OutputMapping.of({"columns": dict(columns)})
-        [mapped] = StudyFiles([DataFile(path.name, path, "output")], shared, Needs()).tables
+        [mapped] = StudyFiles([DataFile(path.name, path, "output")], shared, RequiredRoles()).tables
     except InputError as error:
         preview.problem = error.message
         return preview

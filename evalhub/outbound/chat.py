@@ -39,7 +39,7 @@ class EmptyReply(OutboundError):
         self.tokens, self.output_tokens = tokens, output_tokens
 
 
-class Filtered(EmptyReply):
+class PromptRefused(EmptyReply):
     """The endpoint will not answer this prompt, and may well answer others."""
 
 
@@ -92,7 +92,7 @@ def complete(
         retry_if=lambda reply: may_pass(reply) and b"insufficient_quota" not in reply.body,
     )
     if reply.status in (*_MAY_BE_THE_PROMPT, 403) and _FILTERED.search(reply.body):
-        raise Filtered
+        raise PromptRefused
     if reply.status in _MAY_BE_THE_PROMPT:
         raise (TemperatureRejected if b"temperature" in reply.body else Rejected)(_refusal(reply))
     if not reply.ok:
@@ -131,7 +131,7 @@ def _completion(body: Any) -> Completion:
     # JSON can carry NUL and lone surrogates, which no database stores.
     text = text.replace("\0", "").encode(errors="replace").decode()
     if reason == "content_filter":
-        raise Filtered(tokens)
+        raise PromptRefused(tokens)
     if not text:
         raise EmptyReply(tokens, written)
     return Completion(text, "length" if reason in _CUT_OFF else reason, tokens, written)

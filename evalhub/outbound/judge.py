@@ -15,7 +15,7 @@ from evalhub.metrics.scoring import digest
 from evalhub.outbound.chat import (
     Completion,
     EmptyReply,
-    Filtered,
+    PromptRefused,
     TemperatureRejected,
     complete,
     without_reasoning,
@@ -94,7 +94,7 @@ class Judge:
             reply = self._complete(
                 dict(request, allowed=allowed, key=key, timeout=_TIMEOUT_SECONDS)
             )
-        except Filtered:
+        except PromptRefused:
             raise
         except EmptyReply as empty:
             return Completion("", "", empty.tokens, empty.output_tokens)

@@ -173,6 +173,6 @@ def _control(
     return None
 
 
-def planned_looks(tasks: int) -> int:
+def planned_interim_checks(tasks: int) -> int:
     """How many looks are due once a rater has done this many tasks: at 25, 50, 75, 100, 150…"""
     return tasks // 25 if tasks <= 100 else 2 + tasks // 50

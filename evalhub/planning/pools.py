@@ -10,7 +10,7 @@ from evalhub.planning.allocation import Allocation, Judgments, estimate
 from evalhub.stats.codes import Codes, Floats, count
 
 
-class _Shelves:
+class _RowsByCode:
     """Rows sorted by a code, so that a random row with a given code is quick to draw."""
 
     def __init__(self, codes: Codes, size: int) -> None:
@@ -81,9 +81,9 @@ class ScorePool(Pool):
         super().__init__(whole)
         self._items = count(whole.items)
         self._cell_of = whole.items * whole.size + whole.systems
-        self._cells = _Shelves(self._cell_of, self._items * whole.size)
+        self._cells = _RowsByCode(self._cell_of, self._items * whole.size)
         self._judged = np.flatnonzero(self._cells.counts)
-        self._by_system = _Shelves(self._judged % whole.size, whole.size)
+        self._by_system = _RowsByCode(self._judged % whole.size, whole.size)
 
     def buy(self, paid: Judgments, wanted: Allocation, judgments: int, rng: Generator) -> Judgments:
         items = rng.integers(self._items, size=-(-judgments // len(wanted.systems)))
@@ -116,7 +116,7 @@ class PairPool(Pool):
         values = np.column_stack([outcomes, 1 - outcomes]).ravel()
         systems = np.column_stack([first, second]).ravel()
         super().__init__(Judgments(values, systems, screens, 0 * screens, size, compared=True))
-        self._pairs = _Shelves(
+        self._pairs = _RowsByCode(
             np.minimum(first, second) * size + np.maximum(first, second), size**2
         )
         self._met = np.flatnonzero(self._pairs.counts)

@@ -54,7 +54,7 @@ class Replay:
     ratios: dict[Design, Ratio]
 
 
-class Truth:
+class FullDataResult:
     """What the whole file says, as far as the baseline's and our way of scoring it agree.
 
     One system leads another by the smaller of the two scorings' gaps, and not at all where they
@@ -85,7 +85,7 @@ def replay(
     ingredients: bool = False,
     progress: Progress = no_progress,
 ) -> Replay:
-    truth = Truth(pool, goal)
+    truth = FullDataResult(pool, goal)
     if truth.chance_loss < 1e-9:
         raise InputError(_("No system leads another in this file, so there is nothing to find."))
     budgets = np.maximum(np.round(_BUDGETS * pool.size), 1).astype(int)
@@ -114,21 +114,21 @@ def _generator(seed: int, design: Design, number: int) -> Generator:
     return np.random.default_rng([seed, list(_STUDIES).index(design), number])
 
 
-def _baseline(pool: Pool, truth: Truth, budgets: Floats, rng: Generator) -> Floats:
+def _baseline(pool: Pool, truth: FullDataResult, budgets: Floats, rng: Generator) -> Floats:
     paid = pool.buy_unpaired(budgets[-1], rng)
     return np.array([truth.accuracy(pool.plain_scores(pool.first(paid, n))) for n in budgets])
 
 
-def _modelled(pool: Pool, truth: Truth, budgets: Floats, rng: Generator) -> Floats:
+def _modelled(pool: Pool, truth: FullDataResult, budgets: Floats, rng: Generator) -> Floats:
     return _at_budgets(pool, pool.buy_unpaired(budgets[-1], rng), truth, budgets)
 
 
-def _paired(pool: Pool, truth: Truth, budgets: Floats, rng: Generator) -> Floats:
+def _paired(pool: Pool, truth: FullDataResult, budgets: Floats, rng: Generator) -> Floats:
     paid = _spend(pool, lambda paid: everything(paid.size), budgets[-1], rng)
     return _at_budgets(pool, paid, truth, budgets)
 
 
-def _adaptive(pool: Pool, truth: Truth, budgets: Floats, rng: Generator) -> Floats:
+def _adaptive(pool: Pool, truth: FullDataResult, budgets: Floats, rng: Generator) -> Floats:
     paid = _spend(pool, lambda paid: allocate(paid, truth.goal), budgets[-1], rng)
     return _at_budgets(pool, paid, truth, budgets)
 
@@ -142,11 +142,11 @@ def _spend(
     return paid
 
 
-def _at_budgets(pool: Pool, paid: Judgments, truth: Truth, budgets: Floats) -> Floats:
+def _at_budgets(pool: Pool, paid: Judgments, truth: FullDataResult, budgets: Floats) -> Floats:
     return np.array([truth.accuracy(estimate(pool.first(paid, n)).means) for n in budgets])
 
 
-_STUDIES: dict[Design, Callable[[Pool, Truth, Floats, Generator], Floats]] = {
+_STUDIES: dict[Design, Callable[[Pool, FullDataResult, Floats, Generator], Floats]] = {
     "baseline": _baseline,
     "modelled": _modelled,
     "paired": _paired,

@@ -21,7 +21,7 @@ _FEWEST_SCREENS = 20
 
 
 @dataclass(frozen=True)
-class Wishes:
+class PlanRequest:
     """Give `difference`, `budget` (in judgments) or `money`, and only one of them."""
 
     difference: float | None = None
@@ -57,7 +57,7 @@ class Plan:
     size: Size
     difference: float
     power: float
-    wishes: Wishes
+    wishes: PlanRequest
     assumptions: Assumptions
     curve: tuple[Size, ...]
     scope: Literal["other_raters", "these_raters"] = "other_raters"
@@ -87,7 +87,7 @@ class _Sizer:
     """Everything about a study as a function of its number of items."""
 
     def __init__(
-        self, assumptions: Assumptions, wishes: Wishes, these_raters: bool = False
+        self, assumptions: Assumptions, wishes: PlanRequest, these_raters: bool = False
     ) -> None:
         self.assumptions, self.wishes, self.these_raters = assumptions, wishes, these_raters
         systems, shown = wishes.systems, min(assumptions.outputs_per_screen, wishes.systems)
@@ -159,7 +159,7 @@ def _through_rivals(variances: Variances, systems: int, shown: int, screens: int
     return replace(variances, residual=noise)
 
 
-def plan(assumptions: Assumptions, wishes: Wishes) -> Plan:
+def plan(assumptions: Assumptions, wishes: PlanRequest) -> Plan:
     _check(wishes, assumptions)
     if wishes.seconds:
         assumptions = replace(assumptions, seconds=wishes.seconds)
@@ -214,7 +214,7 @@ def _affordable(sizer: _Sizer) -> int:
     return min(items, MOST_ITEMS)
 
 
-def _check(wishes: Wishes, assumptions: Assumptions) -> None:
+def _check(wishes: PlanRequest, assumptions: Assumptions) -> None:
     aims = [aim for aim in (wishes.difference, wishes.budget, wishes.money) if aim is not None]
     amounts = [*aims, wishes.hourly_rate, 1 if wishes.seconds is None else wishes.seconds]
     criterion, each = assumptions.criterion, wishes.raters_per_item

@@ -130,7 +130,7 @@ def _paths(category: str) -> list[str]:
     return ["/".join(steps[:depth]) for depth in range(1, len(steps) + 1)]
 
 
-class Asking:
+class AskedQuestions:
     """Which questions a screen asks, given the valid answers to earlier ones."""
 
     def __init__(self, questions: Sequence[Question], screen: Screen, answers: Answers) -> None:

@@ -13,7 +13,7 @@ from evalhub.protocols.answers import (
     InvalidValue,
     clean_mapping,
 )
-from evalhub.protocols.conditions import Asking
+from evalhub.protocols.conditions import AskedQuestions
 from evalhub.protocols.documents import document_keys
 from evalhub.protocols.questions import PartQuestion, Question, Rank, YesNo
 from evalhub.protocols.questions.base import Subject
@@ -51,7 +51,7 @@ def clean_answers(questions: Sequence[Question], screen: Screen, answers: object
         except InvalidValue as error:
             errors[key][WHOLE] = str(error)
     cleaned: Answers = {key: {} for key in plan}
-    asking = Asking(questions, screen, cleaned)
+    asking = AskedQuestions(questions, screen, cleaned)
     for question in questions:
         for key in given:
             if not any(question is one for one in plan[key][1]):
@@ -71,7 +71,9 @@ def clean_answers(questions: Sequence[Question], screen: Screen, answers: object
     return {key: values for key, values in cleaned.items() if values}
 
 
-def _clean(question: Question, value: object, subject: Subject, key: str, asking: Asking) -> Any:
+def _clean(
+    question: Question, value: object, subject: Subject, key: str, asking: AskedQuestions
+) -> Any:
     """None where it was not asked, or was optional and passed over."""
     by_part = question if isinstance(question, PartQuestion) and question.each else None
     parts = by_part.parts(subject.screen, subject.output) if by_part else [""]

@@ -8,7 +8,7 @@ SMALLEST_GROUP = 5
 MERGED = "[other answers]"
 
 
-class Total(TypedDict):
+class AnswerCount(TypedDict):
     question: str
     answer: str
     raters: int
@@ -16,7 +16,7 @@ class Total(TypedDict):
 
 def background_totals(
     prompts: Mapping[str, str], answers: Sequence[Mapping[str, str]]
-) -> list[Total]:
+) -> list[AnswerCount]:
     """`prompts` are by the names that each rater's `answers` use."""
     return [
         {"question": prompt, "answer": answer, "raters": raters}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalhub.core.items import ItemRecord
 from evalhub.protocols import Protocol
-from evalhub.release.background import Total
+from evalhub.release.background import AnswerCount
 
 if TYPE_CHECKING:
     from evalhub.core.study import Study
@@ -34,7 +34,7 @@ class Setup:
     """The keys of its campaign file."""
     versions: int = 1
     """Of the instructions."""
-    background: Sequence[Total] = ()
+    background: Sequence[AnswerCount] = ()
     median_seconds: float | None = None
     """Of a task."""
     median_minutes: float | None = None

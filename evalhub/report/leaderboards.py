@@ -13,7 +13,7 @@ from evalhub.metrics.ranking import GivenErrors, GivenScores, leaderboard
 from evalhub.report.metrics.comparison import correlation_figure
 from evalhub.report.results import Results
 from evalhub.report.schema.criterion import CriterionResult
-from evalhub.report.schema.leaderboard import Foretold
+from evalhub.report.schema.leaderboard import MetricAgainstPeople
 from evalhub.stats.correlation import correlate
 
 SHARED_TASK = "shared_task"
@@ -67,7 +67,7 @@ def _of_means(study: Study, metric: MetricScores) -> Iterator[Leaderboard]:
     yield leaderboard(given, segments, Scores(values, {}, metric.signature, [], {}, values))
 
 
-def _foretold(board: Leaderboard, people: CriterionResult) -> Foretold:
+def _foretold(board: Leaderboard, people: CriterionResult) -> MetricAgainstPeople:
     by_metric = {
         one["name"]: one["score"] * (1 if board["higher_is_better"] else -1)
         for one in board["systems"]

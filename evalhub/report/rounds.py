@@ -15,7 +15,7 @@ from evalhub.report.schema.agreement import Votes
 from evalhub.report.schema.rounds import (
     AgreementChange,
     CriterionChange,
-    Moved,
+    MovedOutput,
     Range,
     RoundComparison,
     Work,
@@ -193,7 +193,7 @@ def _moved(
     later: Observations,
     shared: list[pd.DataFrame],
     means: list[pd.Series] | None,
-) -> Moved:
+) -> MovedOutput:
     item, system = key
 
     def votes(rows: pd.DataFrame) -> list[Votes]:

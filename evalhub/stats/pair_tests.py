@@ -19,7 +19,7 @@ _TRACE = 1e-4
 
 
 @dataclass(frozen=True)
-class Surplus:
+class Lead:
     """How far one system is ahead of another, and the variances of that if they are equal."""
 
     value: float
@@ -75,7 +75,7 @@ class EqualStrengths:
         screens = cross(raters, items)
         self.screens = self.items if count(screens) == count(items) else _Groups(screens, kinds)
 
-    def surplus(self, a: int, b: int, item_count: int) -> Surplus:
+    def surplus(self, a: int, b: int, item_count: int) -> Lead:
         """`item_count` is the number of items on which the less judged of the two was seen."""
         items, raters, screens = self.items, self.raters, self.screens
         expected, contrast = chances(self._held_equal(a, b)), np.zeros(len(self.strengths))
@@ -104,7 +104,7 @@ class EqualStrengths:
             common *= item_count / (item_count - 1)
         over_both = max(between_raters + max(common, 0), over_items)
         freedom = float(rater_freedom(own, raters.times))
-        return Surplus(total, over_items, over_both, between_raters, noise, freedom)
+        return Lead(total, over_items, over_both, between_raters, noise, freedom)
 
     def _held_equal(self, a: int, b: int) -> Floats:
         """The likeliest strengths if `b` is `a` under another name."""

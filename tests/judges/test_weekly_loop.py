@@ -17,7 +17,7 @@ from evalhub.client import ServerError
 from evalhub.errors import InputError
 from evalhub.formats.campaign_reading import read_campaign_file
 from evalhub.planning.assumptions import defaults
-from evalhub.planning.sizing import Wishes, plan
+from evalhub.planning.sizing import PlanRequest, plan
 from evalhub.protocols import load_protocol
 from evalhub.report.gate import compare
 from tests.judges.models import fair_answers, harsh_model, people_judge, shown, texts
@@ -130,7 +130,7 @@ def test_the_gate_knows_which_way_is_better_and_reads_comparisons_as_win_rates()
 
 def test_a_plan_gives_people_fewer_items_beside_a_good_judge():
     def items(**judge):
-        wishes = Wishes(difference=3, raters=2, **judge)
+        wishes = PlanRequest(difference=3, raters=2, **judge)
         return plan(defaults(load_protocol("direct_assessment"), 2), wishes).size.items
 
     alone = items()

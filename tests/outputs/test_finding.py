@@ -272,7 +272,7 @@ def test_what_a_deleted_campaign_leaves_is_cleared_away(launch):
     for campaign in (kept, deleted):
         Tab(campaign).page()
     delete_campaign(deleted)
-    jobs.clear_away()
+    jobs.discard_orphans()
     assert [path.exists() for path in paths] == [True, False]
 
 

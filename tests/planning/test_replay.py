@@ -6,7 +6,7 @@ import pytest
 from evalhub.planning import replay as replays
 from evalhub.planning.allocation import Judgments, allocate
 from evalhub.planning.pools import ScorePool
-from evalhub.planning.replay import Truth, budget_ratio, replay
+from evalhub.planning.replay import FullDataResult, budget_ratio, replay
 from tests.report.studies import RANK, judgments
 
 
@@ -18,7 +18,7 @@ def pool(qualities, items=100):
 
 
 def test_accuracy_is_one_for_the_truth_and_zero_for_a_guess():
-    best, ranking = (Truth(pool([3, 2, 0]), goal) for goal in ("best", "ranking"))
+    best, ranking = (FullDataResult(pool([3, 2, 0]), goal) for goal in ("best", "ranking"))
     for truth in (best, ranking):
         assert truth.accuracy(np.array([9, 5, 1])) == 1
         assert truth.accuracy(np.zeros(3)) == pytest.approx(0)

@@ -12,7 +12,7 @@ from annotations.analysis.studies import study_of
 from annotations.collection.models import Task
 from annotations.jobs.models import Job
 from annotations.jobs.runner import run_job
-from annotations.quality.jobs import plan_looks
+from annotations.quality.jobs import request_interim_checks
 from annotations.quality.verdicts import readmit
 from evalhub.report.gold import gold_table
 from tests.support.campaigns import counted, raters
@@ -136,7 +136,7 @@ def test_missed_attention_checks_end_the_work_until_a_researcher_says_otherwise(
 
 
 def take_planned_looks():
-    plan_looks()
+    request_interim_checks()
     waiting = list(Job.objects.filter(kind="quality.looks", state="queued"))
     for job in waiting:
         run_job(job.pk)

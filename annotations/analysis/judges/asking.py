@@ -19,7 +19,7 @@ from annotations.campaigns.models import Campaign
 from annotations.database import batches, release_connection, writing
 from annotations.keys.services import key_for
 from evalhub.core.progress import Progress
-from evalhub.outbound.chat import Completion, Filtered, Rejected
+from evalhub.outbound.chat import Completion, PromptRefused, Rejected
 from evalhub.outbound.client import OutboundError
 from evalhub.outbound.judge import Judge
 
@@ -43,7 +43,7 @@ def forget(campaign: Campaign, keys: Iterable[str]) -> None:
         Measured.objects.filter(campaign__in=campaigns, key__in=batch).delete()
 
 
-class Asker:
+class JudgeCaller:
     def __init__(
         self, campaign: Campaign, metric: str, judge: Judge, showings: Sequence[Showing]
     ) -> None:
@@ -112,7 +112,7 @@ class Asker:
                 release_connection()
                 try:
                     self._answered(showing, call.result())
-                except Filtered:
+                except PromptRefused:
                     self._keep({showing.key: None})
                 except Rejected as error:
                     self._rejected.append((showing, str(error)))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotations.analysis.judges.asking import Asker, forget, obstacle
+from annotations.analysis.judges.asking import JudgeCaller, forget, obstacle
 from annotations.analysis.judges.screens import Showing, showings_of, units_of, verdicts_of
 from annotations.analysis.models import ScoreColumn
 from annotations.analysis.score_store import SLICE_SECONDS, metric_basis, save_column
@@ -60,7 +60,7 @@ def run_judge(campaign: Campaign, entry: JudgeEntry, progress: Progress) -> None
         time.monotonic(),
     )
     showings = list(showings_of(judge, list(units_of(campaign).values_list("pk", flat=True))))
-    asker = Asker(campaign, entry.metric, judge, showings)
+    asker = JudgeCaller(campaign, entry.metric, judge, showings)
     sizes = [one.prompt_bytes for one in asker.unasked()]
     with writing():
         counts = {"wanted": len(asker.wanted), "left": len(sizes)}
@@ -89,7 +89,7 @@ def forget_unusable_replies(campaign: Campaign) -> None:
 
 
 def _column(
-    campaign: Campaign, entry: JudgeEntry, asker: Asker, showings: list[Showing], basis: str
+    campaign: Campaign, entry: JudgeEntry, asker: JudgeCaller, showings: list[Showing], basis: str
 ) -> ScoreColumn:
     judge, problem, kept = asker.judge, asker.problem, asker.run.get().kept
     verdicts = verdicts_of(campaign, judge, showings, asker.replies)

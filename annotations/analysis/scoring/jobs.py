@@ -3,10 +3,10 @@
 from annotations.analysis.judges.running import run_judge, stale_judges
 from annotations.analysis.scoring import measuring, services
 from annotations.campaigns.selectors import imported_campaigns
-from annotations.jobs.registry import Queue, chore, job
+from annotations.jobs.registry import Queue, job, periodic
 from evalhub.core.progress import Progress
 
-chore(every_seconds=0.5)(services.request_stale_scores)
+periodic(every_seconds=0.5)(services.request_stale_scores)
 
 
 @job("scoring.plan")

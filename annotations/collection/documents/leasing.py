@@ -11,8 +11,8 @@ from annotations.collection import choosing
 from annotations.collection.choosing import Run
 from annotations.collection.document_layout import PARTS, Layout, lineup_of, outputs_in
 from annotations.collection.loaded_annotator import LoadedAnnotator
-from annotations.collection.searching import Block, OpenSlot, Taker
-from annotations.collection.tasks import Planned
+from annotations.collection.searching import Block, OpenSlot, WorkSeeker
+from annotations.collection.tasks import PlannedTask
 from annotations.database import select
 from evalhub.core.kinds import Kind
 
@@ -71,7 +71,7 @@ def _in_reading_order(part: Run) -> Run:
     return sorted(part, key=lambda slot: places[slot.unit_id])
 
 
-def drafted_and_lapsed(taker: Taker) -> frozenset[int]:
+def drafted_and_lapsed(seeker: WorkSeeker) -> frozenset[int]:
     """The documents that someone left half done, for lunch or for the night."""
     rows = select(
         """
@@ -80,12 +80,12 @@ def drafted_and_lapsed(taker: Taker) -> frozenset[int]:
         JOIN collection_unit u ON u.id = t.unit_id
         WHERE a.campaign_id = %s AND a.held > 0 AND a.lease_until IS NULL AND a.stopped = ''
             AND NOT a.excluded AND t.draft IS NOT NULL AND NOT t.surplus""",
-        taker.campaign.pk,
+        seeker.campaign.pk,
     )
     return frozenset(block for (block,) in rows)
 
 
-def planned_part(annotator: LoadedAnnotator, part: Sequence[OpenSlot]) -> list[Planned]:
+def planned_part(annotator: LoadedAnnotator, part: Sequence[OpenSlot]) -> list[PlannedTask]:
     """The columns' order is this person's own, and the same in every part of the document."""
     screen, tasks = new_screen_id(), []
     for slot in part:
@@ -95,7 +95,7 @@ def planned_part(annotator: LoadedAnnotator, part: Sequence[OpenSlot]) -> list[P
         layout["screen"] = screen
         outputs = outputs_in(layout["columns"])
         claim = {"slot_id": slot.id, "conflict": slot.conflict}
-        tasks.append(Planned(Kind.REAL, slot.unit_id, outputs, None, **claim, layout=layout))
+        tasks.append(PlannedTask(Kind.REAL, slot.unit_id, outputs, None, **claim, layout=layout))
     return tasks
 
 

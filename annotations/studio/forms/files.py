@@ -23,7 +23,7 @@ from evalhub.formats import limits
 from evalhub.formats.campaign_keys import in_campaign_terms
 from evalhub.formats.items.files import StudyFiles
 from evalhub.formats.items.known_files import reader_of
-from evalhub.formats.items.mapped_table import DataFile, Needs
+from evalhub.formats.items.mapped_table import DataFile, RequiredRoles
 from evalhub.formats.items.reader import Candidate
 from evalhub.formats.output_mapping import OutputMapping
 from evalhub.formats.text import TextFile
@@ -135,7 +135,7 @@ class TextFilesForm(KeptFilesForm):
 
     def store(self, upload: Upload, files: Files) -> None:
         files = _with_questions_as_source(upload, files)
-        study = StudyFiles(_data_files(upload, files), OutputMapping(), Needs())
+        study = StudyFiles(_data_files(upload, files), OutputMapping(), RequiredRoles())
         upload.note(
             files={
                 field.removesuffix("_zip"): names

@@ -8,7 +8,7 @@ from evalhub.core.i18n import _
 from evalhub.errors import InputError, Setting
 from evalhub.formats.items.known_files import reader_of
 from evalhub.formats.items.log_systems import name_by_logs
-from evalhub.formats.items.mapped_table import DataFile, MappedTable, Needs
+from evalhub.formats.items.mapped_table import DataFile, MappedTable, RequiredRoles
 from evalhub.formats.items.names import named
 from evalhub.formats.items.prompt_doubts import doubt_named_prompt
 from evalhub.formats.items.proposal import SHOWN_ROLES, Doubt, Names, Proposal, listed
@@ -55,7 +55,9 @@ def _has_ids_by_name(proposal: Proposal) -> bool:
 class StudyFiles:
     """`shared` is for every table. A column that it names counts in those tables that have it."""
 
-    def __init__(self, files: Sequence[DataFile], shared: OutputMapping, needs: Needs) -> None:
+    def __init__(
+        self, files: Sequence[DataFile], shared: OutputMapping, needs: RequiredRoles
+    ) -> None:
         self.shared, self.needs = shared, needs
         given = [name for names in shared.columns.values() for name in names]
         is_one = [not file.role or (file.role == "output" and not file.system) for file in files]

@@ -24,7 +24,7 @@ from evalhub.formats.names import plain_name
 from evalhub.formats.output_mapping import MEDIA_ROLES
 
 
-class Gathering:
+class ItemCollector:
     """Where a file has no ids, its lines or rows are numbered as the other files' ids count."""
 
     def __init__(

@@ -39,7 +39,7 @@ class DataFile:
 
 
 @dataclass(frozen=True)
-class Needs:
+class RequiredRoles:
     """What a study or its metrics will use. A doubt about anything else is no reason to stop."""
 
     outputs: bool = True
@@ -91,7 +91,7 @@ class MappedTable:
         self.shown: dict[str, str] = {}
         """The columns that `show` names, by its spelling of them."""
 
-    def propose(self, shared: dict[str, Names], needs: Needs) -> None:
+    def propose(self, shared: dict[str, Names], needs: RequiredRoles) -> None:
         file, sample = self.file, self.sample
         given = {
             role: found

@@ -13,8 +13,8 @@ from evalhub.formats.campaign_file import CampaignFile, Data
 from evalhub.formats.items import documents
 from evalhub.formats.items.files import StudyFiles
 from evalhub.formats.items.folders import data_files
-from evalhub.formats.items.gathering import Gathering
-from evalhub.formats.items.mapped_table import Needs
+from evalhub.formats.items.gathering import ItemCollector
+from evalhub.formats.items.mapped_table import RequiredRoles
 from evalhub.formats.items.media import MediaFiles
 from evalhub.formats.items.records import read_records
 from evalhub.formats.items.rows import content_unit_rows
@@ -70,7 +70,7 @@ def study_files(
         message = _("There are no outputs. Give a table of them, or a file for each system.")
         raise InputError(message, settings=[Setting("data", "table")])
     inputs = inputs_of(spec.metrics)
-    needs = Needs(
+    needs = RequiredRoles(
         outputs=data.has_outputs and not protocol.blank,
         prompt="source" in {*protocol.show, *inputs} or "context" in inputs,
         reference="reference" in protocol.show or "references" in inputs,
@@ -96,7 +96,7 @@ class _Reading:
         self.warn, self.stack = warn, stack
         self.protocol = spec.build_protocol()
         self.files = files
-        self.gathering = Gathering(self.files, stack.enter_context(spooled()), warn, spec.pair)
+        self.gathering = ItemCollector(self.files, stack.enter_context(spooled()), warn, spec.pair)
         self.total = 0
 
     def path(self, name: str) -> Path:

@@ -13,7 +13,7 @@ LONGEST_ANSWER = 4000
 
 
 @dataclass(frozen=True)
-class Ask:
+class SheetQuestion:
     number: str
     text: str
     choices: tuple[str, ...] = ()
@@ -26,46 +26,46 @@ class Ask:
 
 
 PAPER = (
-    Ask("1.1.1", gettext_noop("Where is the paper?")),
-    Ask("1.1.2", gettext_noop("Which of its experiments is this?")),
-    Ask("1.2", gettext_noop("Where are the data and other resources?")),
-    Ask("1.3.1.1", gettext_noop("Who filled in this sheet?")),
-    Ask("1.3.1.2", gettext_noop("Where do they work?")),
-    Ask("1.3.1.3", gettext_noop("What is their email address?")),
-    Ask("1.3.2.1", gettext_noop("Who is the contact author?")),
-    Ask("1.3.2.2", gettext_noop("Where does the contact author work?")),
-    Ask("1.3.2.3", gettext_noop("What is the contact author’s email address?")),
+    SheetQuestion("1.1.1", gettext_noop("Where is the paper?")),
+    SheetQuestion("1.1.2", gettext_noop("Which of its experiments is this?")),
+    SheetQuestion("1.2", gettext_noop("Where are the data and other resources?")),
+    SheetQuestion("1.3.1.1", gettext_noop("Who filled in this sheet?")),
+    SheetQuestion("1.3.1.2", gettext_noop("Where do they work?")),
+    SheetQuestion("1.3.1.3", gettext_noop("What is their email address?")),
+    SheetQuestion("1.3.2.1", gettext_noop("Who is the contact author?")),
+    SheetQuestion("1.3.2.2", gettext_noop("Where does the contact author work?")),
+    SheetQuestion("1.3.2.3", gettext_noop("What is the contact author’s email address?")),
 )
 SYSTEMS = (
-    Ask("2.1", gettext_noop("What goes into the systems?")),
-    Ask("2.2", gettext_noop("What comes out of them?")),
-    Ask("2.3", gettext_noop("What task do they perform?")),
-    Ask("2.4", gettext_noop("In which languages are the inputs?")),
-    Ask("2.5", gettext_noop("In which languages are the outputs?")),
+    SheetQuestion("2.1", gettext_noop("What goes into the systems?")),
+    SheetQuestion("2.2", gettext_noop("What comes out of them?")),
+    SheetQuestion("2.3", gettext_noop("What task do they perform?")),
+    SheetQuestion("2.4", gettext_noop("In which languages are the inputs?")),
+    SheetQuestion("2.5", gettext_noop("In which languages are the outputs?")),
 )
 DESIGN = (
-    Ask("3.1.1", gettext_noop("How many outputs of each system were judged?")),
-    Ask("3.1.2", gettext_noop("How were they chosen?")),
-    Ask("3.1.3.1", gettext_noop("How was statistical power worked out?")),
-    Ask("3.1.3.2", gettext_noop("What power does the sample have?")),
-    Ask("3.1.3.3", gettext_noop("Where is the code for that?")),
-    Ask("3.2.1", gettext_noop("How many raters took part?")),
-    Ask("3.2.2.1", gettext_noop("Were they experts in the domain?"), (YES, NO)),
-    Ask("3.2.2.2", gettext_noop("Were they paid, and how much?")),
-    Ask("3.2.2.3", gettext_noop("Did the authors know any of them before?"), (YES, NO)),
-    Ask("3.2.2.4", gettext_noop("Was any researcher also a rater?"), (YES, NO)),
-    Ask("3.2.3", gettext_noop("How were they recruited?")),
-    Ask("3.2.4", gettext_noop("What training or practice did they get?")),
-    Ask("3.2.5", gettext_noop("What else is known of them?")),
-    Ask("3.3.1", gettext_noop("Was the design preregistered, and where?")),
-    Ask("3.3.2", gettext_noop("How were the answers collected?")),
-    Ask("3.3.3.1", gettext_noop("What kinds of quality control were used?")),
-    Ask("3.3.3.2", gettext_noop("How were they applied?")),
-    Ask("3.3.4.1", gettext_noop("Where can the raters’ screen be seen?")),
-    Ask("3.3.4.2", gettext_noop("What did that screen show?")),
-    Ask("3.3.5", gettext_noop("Could raters choose when and how fast to work?")),
-    Ask("3.3.6", gettext_noop("Could they ask questions or give feedback?")),
-    Ask(
+    SheetQuestion("3.1.1", gettext_noop("How many outputs of each system were judged?")),
+    SheetQuestion("3.1.2", gettext_noop("How were they chosen?")),
+    SheetQuestion("3.1.3.1", gettext_noop("How was statistical power worked out?")),
+    SheetQuestion("3.1.3.2", gettext_noop("What power does the sample have?")),
+    SheetQuestion("3.1.3.3", gettext_noop("Where is the code for that?")),
+    SheetQuestion("3.2.1", gettext_noop("How many raters took part?")),
+    SheetQuestion("3.2.2.1", gettext_noop("Were they experts in the domain?"), (YES, NO)),
+    SheetQuestion("3.2.2.2", gettext_noop("Were they paid, and how much?")),
+    SheetQuestion("3.2.2.3", gettext_noop("Did the authors know any of them before?"), (YES, NO)),
+    SheetQuestion("3.2.2.4", gettext_noop("Was any researcher also a rater?"), (YES, NO)),
+    SheetQuestion("3.2.3", gettext_noop("How were they recruited?")),
+    SheetQuestion("3.2.4", gettext_noop("What training or practice did they get?")),
+    SheetQuestion("3.2.5", gettext_noop("What else is known of them?")),
+    SheetQuestion("3.3.1", gettext_noop("Was the design preregistered, and where?")),
+    SheetQuestion("3.3.2", gettext_noop("How were the answers collected?")),
+    SheetQuestion("3.3.3.1", gettext_noop("What kinds of quality control were used?")),
+    SheetQuestion("3.3.3.2", gettext_noop("How were they applied?")),
+    SheetQuestion("3.3.4.1", gettext_noop("Where can the raters’ screen be seen?")),
+    SheetQuestion("3.3.4.2", gettext_noop("What did that screen show?")),
+    SheetQuestion("3.3.5", gettext_noop("Could raters choose when and how fast to work?")),
+    SheetQuestion("3.3.6", gettext_noop("Could they ask questions or give feedback?")),
+    SheetQuestion(
         "3.3.7",
         gettext_noop("Where did they work?"),
         (
@@ -75,10 +75,10 @@ DESIGN = (
             gettext_noop("In real or simulated use of the system"),
         ),
     ),
-    Ask("3.3.8", gettext_noop("How did conditions differ between raters?")),
+    SheetQuestion("3.3.8", gettext_noop("How did conditions differ between raters?")),
 )
 CRITERION = (
-    Ask(
+    SheetQuestion(
         "4.1.1",
         gettext_noop("What kind of quality is it?"),
         (
@@ -87,12 +87,12 @@ CRITERION = (
             gettext_noop("A feature: neither end is better"),
         ),
     ),
-    Ask(
+    SheetQuestion(
         "4.1.2",
         gettext_noop("Is it about form or content?"),
         (gettext_noop("Form only"), gettext_noop("Content only"), gettext_noop("Form and content")),
     ),
-    Ask(
+    SheetQuestion(
         "4.1.3",
         gettext_noop("What is an output judged against?"),
         (
@@ -101,54 +101,60 @@ CRITERION = (
             gettext_noop("Something outside the system"),
         ),
     ),
-    Ask(
+    SheetQuestion(
         "4.2.1",
         gettext_noop("Is a judgment objective or subjective?"),
         (gettext_noop("Objective"), SUBJECTIVE),
     ),
-    Ask("4.2.2", gettext_noop("Is it absolute or relative?")),
-    Ask(
+    SheetQuestion("4.2.2", gettext_noop("Is it absolute or relative?")),
+    SheetQuestion(
         "4.2.3",
         gettext_noop("Is the output itself judged, or its effect?"),
         (gettext_noop("The output (intrinsic)"), gettext_noop("Its effect (extrinsic)")),
     ),
-    Ask("4.3.1.1", gettext_noop("What is the criterion called?")),
-    Ask("4.3.1.2", gettext_noop("Which standard criterion does it correspond to?")),
-    Ask("4.3.2", gettext_noop("How was it defined for raters?")),
-    Ask("4.3.3", gettext_noop("How many values does the scale have?")),
-    Ask("4.3.4", gettext_noop("Which are they?")),
-    Ask("4.3.5", gettext_noop("How was the scale presented?")),
-    Ask("4.3.6", gettext_noop("Without a scale, what did raters do?")),
-    Ask("4.3.7", gettext_noop("What was the question, word for word?")),
-    Ask("4.3.8", gettext_noop("What form did an answer take?")),
-    Ask("4.3.9", gettext_noop("How did answers become scores?")),
-    Ask("4.3.10", gettext_noop("How were effect size and significance determined?")),
-    Ask("4.3.11.1", gettext_noop("How was agreement between raters measured?")),
-    Ask("4.3.11.2", gettext_noop("How well did raters agree?")),
-    Ask("4.3.12.1", gettext_noop("How was a rater’s agreement with themselves measured?")),
-    Ask("4.3.12.2", gettext_noop("How well did raters agree with themselves?")),
+    SheetQuestion("4.3.1.1", gettext_noop("What is the criterion called?")),
+    SheetQuestion("4.3.1.2", gettext_noop("Which standard criterion does it correspond to?")),
+    SheetQuestion("4.3.2", gettext_noop("How was it defined for raters?")),
+    SheetQuestion("4.3.3", gettext_noop("How many values does the scale have?")),
+    SheetQuestion("4.3.4", gettext_noop("Which are they?")),
+    SheetQuestion("4.3.5", gettext_noop("How was the scale presented?")),
+    SheetQuestion("4.3.6", gettext_noop("Without a scale, what did raters do?")),
+    SheetQuestion("4.3.7", gettext_noop("What was the question, word for word?")),
+    SheetQuestion("4.3.8", gettext_noop("What form did an answer take?")),
+    SheetQuestion("4.3.9", gettext_noop("How did answers become scores?")),
+    SheetQuestion("4.3.10", gettext_noop("How were effect size and significance determined?")),
+    SheetQuestion("4.3.11.1", gettext_noop("How was agreement between raters measured?")),
+    SheetQuestion("4.3.11.2", gettext_noop("How well did raters agree?")),
+    SheetQuestion(
+        "4.3.12.1", gettext_noop("How was a rater’s agreement with themselves measured?")
+    ),
+    SheetQuestion("4.3.12.2", gettext_noop("How well did raters agree with themselves?")),
 )
 ETHICS = (
-    Ask("5.1", gettext_noop("Which ethics committee approved or exempted the study?")),
-    Ask("5.2", gettext_noop("Do the texts or answers hold personal data?")),
-    Ask("5.3", gettext_noop("Do they hold sensitive data, such as on health or beliefs?")),
-    Ask("5.4", gettext_noop("Was an impact assessment made?")),
+    SheetQuestion("5.1", gettext_noop("Which ethics committee approved or exempted the study?")),
+    SheetQuestion("5.2", gettext_noop("Do the texts or answers hold personal data?")),
+    SheetQuestion(
+        "5.3", gettext_noop("Do they hold sensitive data, such as on health or beliefs?")
+    ),
+    SheetQuestion("5.4", gettext_noop("Was an impact assessment made?")),
 )
 CHECKLIST = (
-    Ask("D1", gettext_noop("Where are the full instructions and the screen?")),
-    Ask("D2.1", gettext_noop("How were raters recruited?"), same_as="3.2.3"),
-    Ask("D2.2", gettext_noop("Were they paid, and how much?"), same_as="3.2.2.2"),
-    Ask("D2.3", gettext_noop("Why is that adequate where they live?")),
-    Ask("D3", gettext_noop("How was consent obtained?")),
-    Ask(
+    SheetQuestion("D1", gettext_noop("Where are the full instructions and the screen?")),
+    SheetQuestion("D2.1", gettext_noop("How were raters recruited?"), same_as="3.2.3"),
+    SheetQuestion("D2.2", gettext_noop("Were they paid, and how much?"), same_as="3.2.2.2"),
+    SheetQuestion("D2.3", gettext_noop("Why is that adequate where they live?")),
+    SheetQuestion("D3", gettext_noop("How was consent obtained?")),
+    SheetQuestion(
         "D4", gettext_noop("Which ethics committee approved or exempted the study?"), same_as="5.1"
     ),
-    Ask("D5", gettext_noop("Who are the raters, and where do they live?"), same_as="3.2.5"),
+    SheetQuestion(
+        "D5", gettext_noop("Who are the raters, and where do they live?"), same_as="3.2.5"
+    ),
 )
 CONTACT = frozenset(ask.number for ask in PAPER if ask.names_someone)
 
 
-def key_of(ask: Ask, criterion: str = "") -> str:
+def key_of(ask: SheetQuestion, criterion: str = "") -> str:
     """What its answer is stored under."""
     return f"{ask.number}:{criterion}" if criterion else ask.same_as or ask.number
 

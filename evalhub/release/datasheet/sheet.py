@@ -8,7 +8,7 @@ from evalhub.core.i18n import _
 from evalhub.release.datasheet import questions
 from evalhub.release.datasheet.known import about_the_study
 from evalhub.release.datasheet.known_criteria import about_a_criterion
-from evalhub.release.datasheet.questions import Ask, key_of
+from evalhub.release.datasheet.questions import SheetQuestion, key_of
 from evalhub.release.parts import Setup
 from evalhub.report.layout.words import label_of
 from evalhub.report.render.latex import escaped, paragraph, with_notes
@@ -17,7 +17,7 @@ from evalhub.report.results import Results
 
 @dataclass(frozen=True)
 class Line:
-    ask: Ask
+    ask: SheetQuestion
     key: str
     known: str
     given: str
@@ -35,7 +35,9 @@ class Chapter:
 
 
 def datasheet(report: Results, setup: Setup) -> list[Chapter]:
-    def chapter(title: str, asks: Sequence[Ask], known: Mapping[str, str], of: str = "") -> Chapter:
+    def chapter(
+        title: str, asks: Sequence[SheetQuestion], known: Mapping[str, str], of: str = ""
+    ) -> Chapter:
         lines = [
             Line(ask, key, known.get(key_of(ask), ""), setup.answers.get(key, ""))
             for ask in asks

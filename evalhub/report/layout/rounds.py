@@ -12,7 +12,7 @@ from evalhub.report.schema.agreement import Votes
 from evalhub.report.schema.rounds import (
     AgreementChange,
     CriterionChange,
-    Moved,
+    MovedOutput,
     Range,
     RoundComparison,
     Work,
@@ -143,7 +143,7 @@ def _criterion(change: CriterionChange) -> Iterator[Block]:
         yield Section(_("What moved most"), [Paragraph(prose(notes), "note"), *examples])
 
 
-def _moved(moved: Moved, change: CriterionChange) -> SideBySide:
+def _moved(moved: MovedOutput, change: CriterionChange) -> SideBySide:
     def answer(value: float | str) -> str:
         if change["level"] == "binary":
             return _("yes") if value else _("no")

@@ -10,7 +10,7 @@ from evalhub.report.layout.systems import rank_text
 from evalhub.report.layout.words import label_of, score_digits, series
 from evalhub.report.numbers import MISSING, estimate, interval, number
 from evalhub.report.results import Results
-from evalhub.report.schema.leaderboard import Foretold, Part
+from evalhub.report.schema.leaderboard import MetricAgainstPeople, Part
 
 
 def part_sentence(part: Part) -> str:
@@ -108,7 +108,7 @@ def final_tables(report: Results) -> list[Table]:
     return [final, _foretold_table(task["foretold"])] if len(judged) > 1 else [final]
 
 
-def _foretold_sentence(foretold: Foretold) -> str:
+def _foretold_sentence(foretold: MetricAgainstPeople) -> str:
     return _("%(metric)s ordered %(alike)s of %(pairs)s pairs of systems as people did.") % {
         "metric": shown_name(foretold["metric"]),
         "alike": foretold["pairs_alike"],
@@ -116,7 +116,7 @@ def _foretold_sentence(foretold: Foretold) -> str:
     }
 
 
-def _foretold_table(metrics: list[Foretold]) -> Table:
+def _foretold_table(metrics: list[MetricAgainstPeople]) -> Table:
     rows: list[list[str | Cell]] = [
         [
             shown_name(one["metric"]),

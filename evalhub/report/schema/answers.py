@@ -21,7 +21,7 @@ class Distribution(TypedDict):
     systems: list[SystemAnswers]
 
 
-class Asked(TypedDict):
+class AskedWhen(TypedDict):
     """Why a criterion has fewer answers than the study has judgments."""
 
     show_if: dict[str, list[str]]

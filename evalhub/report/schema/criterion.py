@@ -10,7 +10,7 @@ from evalhub.report.schema.agreement import (
     LabelShares,
     RaterPairs,
 )
-from evalhub.report.schema.answers import Asked, Distribution
+from evalhub.report.schema.answers import AskedWhen, Distribution
 from evalhub.report.schema.assisted import (
     Calibration,
     ControlVariate,
@@ -43,7 +43,7 @@ class CriterionResult(Sizes):
     """Why no systems are ranked."""
     each_rater_agrees: NotRequired[bool]
     """Whether each of a few raters, taken alone, clearly puts the first system above all others."""
-    asked: NotRequired[Asked]
+    asked: NotRequired[AskedWhen]
     distribution: NotRequired[Distribution]
     label_shares: NotRequired[list[LabelShares]]
     label_wording: NotRequired[dict[str, str]]

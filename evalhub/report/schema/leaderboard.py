@@ -7,7 +7,7 @@ from evalhub.report.schema.figures import Figure
 Part = Literal["all", "public", "private"]
 
 
-class Foretold(TypedDict):
+class MetricAgainstPeople(TypedDict):
     """How well one metric's order of the systems matched people's."""
 
     metric: str
@@ -27,4 +27,4 @@ class SharedTask(TypedDict):
     closed: bool
     criterion: str | None
     """By which people ranked the systems, once they have."""
-    foretold: list[Foretold]
+    foretold: list[MetricAgainstPeople]

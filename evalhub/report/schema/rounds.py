@@ -28,7 +28,7 @@ class AgreementChange(TypedDict):
     same_raters: bool
 
 
-class Moved(Quote):
+class MovedOutput(Quote):
     item: str
     system: str
     means: list[float] | None
@@ -44,7 +44,7 @@ class CriterionChange(CriterionName):
     shift: Range | None
     """The mean change on the shared outputs. Labels and ranks have none."""
     n_moved: int
-    moved: list[Moved]
+    moved: list[MovedOutput]
 
 
 class RoundComparison(TypedDict):
