@@ -34,6 +34,8 @@ from evalhub.protocols import Measurement
 from evalhub.protocols.documents import column_of
 
 Row = dict[str, Any]
+Measured = list[tuple[Measurement, int | None]]
+"""Each with the position of its output on the screen."""
 SLOW_SECONDS = 0.002
 # A tag with one of these names would be taken for the column.
 _RESERVED = {
@@ -112,18 +114,18 @@ class _Page:
         )
         self.kept = {pk: json.loads(measurements) for pk, measurements in kept}
         self.slow: list[SlowMeasurement] = []
+        self.shares_measurements = campaign.protocol.measures_answers_alone
+        self.shared: dict[tuple[str, int], Measured] = {}
 
     def rows(self, judgment: StoredJudgment, rater: Annotator) -> Iterator[Row]:
-        unit, control, screen = judgment.unit, judgment.control, self._screen(judgment)
-        positions = {shown.key: position for position, shown in enumerate(screen.outputs)}
+        unit, control = judgment.unit, judgment.control
         common = self._common(judgment, rater)
-        for measured in self._measure(judgment, screen):
-            position = positions.get(measured.key)
+        for measured, position in self._measured(judgment):
             if unit and position is None and (column := column_of(measured.key)) is not None:
                 tags = {tag_column(name): value for name, value in unit.item.tags.items()}
                 subjects = whole_document_subjects(judgment, column, tags)
             else:
-                subjects = self._subjects(judgment, screen, position)
+                subjects = self._subjects(judgment, position)
             further = _against_known(judgment, measured, position) if control else measured.extra
             for about in subjects:
                 yield {
@@ -136,6 +138,19 @@ class _Page:
                     "part": measured.part,
                     **further,
                 }
+
+    def _measured(self, judgment: StoredJudgment) -> Measured:
+        """Most answers on a scale have been given before, and need not be measured again."""
+        key = judgment.answers_json, len(judgment.outputs)
+        is_shared = self.shares_measurements and judgment.unit is not None
+        if is_shared and key in self.shared:
+            return self.shared[key]
+        screen = self._screen(judgment)
+        positions = {shown.key: position for position, shown in enumerate(screen.outputs)}
+        found = [(one, positions.get(one.key)) for one in self._measure(judgment, screen)]
+        if is_shared:
+            self.shared[key] = found
+        return found
 
     def _screen(self, judgment: StoredJudgment) -> Screen:
         if unit := judgment.unit:
@@ -171,9 +186,7 @@ class _Page:
             row["instructions"] = judgment.instructions_version
         return row
 
-    def _subjects(
-        self, judgment: StoredJudgment, screen: Screen, position: int | None
-    ) -> Iterator[Row]:
+    def _subjects(self, judgment: StoredJudgment, position: int | None) -> Iterator[Row]:
         """Who a measurement counts for: every system that produced the output."""
         unit, kind = judgment.unit, judgment.kind
         if unit is None:
@@ -185,9 +198,11 @@ class _Page:
             yield about | {"kind": kind} | ({"withdrawn": True} if unit.withdrawn else {})
             return
         output = judgment.outputs[position]
+        text = output.text
         # On a screen with one altered text, the others are simply seen a second time.
-        if (altered := judgment.control.get("texts")) and str(output.pk) not in altered:
-            kind = "repeat"
+        if altered := judgment.control.get("texts"):
+            kind = kind if str(output.pk) in altered else "repeat"
+            text = altered.get(str(output.pk), text)
         columns = columns_by_system(judgment, output.pk)
         for system in [*output.systems, *output.former_systems] or [""]:
             if columns is not None and system not in columns:
@@ -195,7 +210,7 @@ class _Page:
             about = output_columns(unit.item, output, system)
             if columns:
                 about["position"] = columns[system]
-            about["kind"], about["text"] = kind, screen.outputs[position].text
+            about["kind"], about["text"] = kind, text
             if self.campaign.protocol.blank:
                 about["output"] = judgment.public_id
             if unit.withdrawn or system in output.former_systems:
@@ -208,7 +223,7 @@ class _Page:
         spec, started = self.campaign.spec, time.thread_time()
         measured = self.campaign.protocol.measure(
             screen,
-            judgment.answers,
+            json.loads(judgment.answers_json),
             seconds=judgment.seconds,
             language=spec.language,
             pretokenized=spec.pretokenized,

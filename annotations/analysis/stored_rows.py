@@ -13,7 +13,6 @@ from annotations.collection.document_layout import Layout
 from annotations.collection.tasks import Control
 from annotations.database import batches, numbers, select
 from evalhub.core.items import Media, Turn
-from evalhub.protocols.answers import Answers
 
 PAGE = 500
 
@@ -64,7 +63,7 @@ class StoredJudgment(NamedTuple):
     latest_revision: int
     surplus: bool
     time: datetime
-    answers: Answers
+    answers_json: str
     outputs: list[StoredOutput]
     """In display order."""
     control: Control
@@ -100,9 +99,8 @@ def stored_judgments(ids: Collection[int]) -> list[StoredJudgment]:
         time, answers, _, control, layout, unit_id, stage, withdrawn, columns, item_id = row[11:]
         unit = unit_id and StoredUnit(unit_id, items[item_id], stage, withdrawn, parsed[columns])
         task = [outputs[pk] for pk in order], parsed[control] or {}, parsed[layout], unit
-        judgments.append(
-            StoredJudgment._make((*row[:11], time.replace(tzinfo=UTC), parsed[answers], *task))
-        )
+        time = datetime.combine(time, time.time(), UTC)  # SQLite's has no zone.
+        judgments.append(StoredJudgment._make((*row[:11], time, answers, *task)))
     return judgments
 
 

@@ -8,6 +8,8 @@ from annotations.campaigns.models import Campaign
 from annotations.collection.models import Annotator
 
 DEFAULT_URL = "http://127.0.0.1:8000"
+# The site includes these at its root. A command that prints links need not load all its pages.
+_URLS = "annotations.collection.urls"
 
 
 def remember_address(url: str) -> None:
@@ -35,8 +37,8 @@ def _is_loopback(request: HttpRequest) -> bool:
 
 
 def join_url(campaign: Campaign, request: HttpRequest | None = None) -> str:
-    return public_url(request) + reverse("collection:join", args=[campaign.join_code])
+    return public_url(request) + reverse("join", _URLS, args=[campaign.join_code])
 
 
 def personal_url(annotator: Annotator, request: HttpRequest | None = None) -> str:
-    return public_url(request) + reverse("collection:personal", args=[annotator.token])
+    return public_url(request) + reverse("personal", _URLS, args=[annotator.token])

@@ -33,7 +33,8 @@ CONTENT_TYPES = {
 }
 _LINES_A_CHUNK = 500
 # A semicolon or a tab would end the cell where a spreadsheet takes it for the separator.
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_QUOTED = '",;\t\r\n'
+_NEEDS_QUOTES = re.compile(f"[{_QUOTED}]")
 # Some readers of JSON Lines split at these too.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
@@ -103,7 +104,9 @@ def _csv_column(values: list[Any]) -> Iterable[str]:
     types = set(map(type, values)) - {NoneType}
     if types == {str}:
         texts = set(filter(None, values))
-        unusual = [None, *filter(FORMULA.match, texts), *filter(_NEEDS_QUOTES.search, texts)]
+        unusual = [None, *filter(FORMULA.match, texts)]
+        if any(map("".join(texts).__contains__, _QUOTED)):
+            unusual += filter(_NEEDS_QUOTES.search, texts)
         return map({text: _csv_cell(text) for text in unusual}.get, values, values)
     if types == {float}:
         return [repr(one) if one is not None and math.isfinite(one) else "" for one in values]

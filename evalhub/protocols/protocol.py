@@ -110,6 +110,15 @@ class Protocol(Settings):
         return list(dict.fromkeys(question.type for question in self.questions))
 
     @property
+    def measures_answers_alone(self) -> bool:
+        """Whether equal answers about equally many outputs measure the same on any screen."""
+        return (
+            not (self.chat or self.shows_documents)
+            and all(question.measures_answer_alone for question in self.questions)
+            and all(derived.function in ("mean", "share") for derived in self.derived)
+        )
+
+    @property
     def uses_logprob(self) -> bool:
         return any(question.scorer == "huse" for question in self.questions)
 

@@ -57,6 +57,9 @@ def test_an_example_can_be_shown_answered_and_measured(name):
     answers = protocol.simulate(screen, dict.fromkeys("abcde", quality), random.Random(1))
     measured = protocol.measure(screen, answers, language=spec.language)
     assert {one.criterion for one in measured} == {one.name for one in protocol.criteria()}
+    if protocol.measures_answers_alone:
+        bare = Screen([ShownOutput(one.key, "") for one in screen.outputs])
+        assert protocol.measure(bare, answers) == measured
 
 
 def test_every_question_type_has_its_script():

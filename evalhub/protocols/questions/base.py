@@ -115,6 +115,11 @@ class Question(Settings):
     def measure(self, value: Any, subject: Subject) -> Iterator[Measurement]:
         yield Measurement(subject.output.key, self.criterion_name, float(value))
 
+    @property
+    def measures_answer_alone(self) -> bool:
+        """Whether `measure` reads no text or material. One that a type writes itself may."""
+        return type(self).measure is Question.measure
+
     def meaning(self) -> object:
         """The settings that decide what a stored value means. Wording is not among them."""
         return None
@@ -220,6 +225,10 @@ class PartQuestion(Question):
             return self.simulate_one(quality, rng)
         parts = self.parts(subject.screen, subject.output)
         return {part: self.simulate_one(quality, rng) for part in parts}
+
+    @property
+    def measures_answer_alone(self) -> bool:
+        return type(self).measure is PartQuestion.measure and not self.each
 
     def measure(self, value: Any, subject: Subject) -> Iterator[Measurement]:
         columns = part_columns(self.each, subject.screen, subject.output) if self.each else {}
