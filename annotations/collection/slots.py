@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from annotations.campaigns.models import Campaign
 from annotations.campaigns.services import mark_changed
 from annotations.collection.models import Pool, Slot, Task, Unit
-from annotations.database import batches, execute, for_update, numbers, select, writing_in_bulk
+from annotations.database import batches, execute, for_update, marks, select, writing_in_bulk
 
 
 def lock_pool(campaign: Campaign) -> int:
@@ -33,13 +33,16 @@ def slots_wanted(campaign: Campaign, stage: int, locked: bool) -> int:
 
 def open_new(campaign: Campaign, unit_ids: Iterable[int], each: int) -> None:
     """Give each of the units so many more slots."""
-    if each > 0:
-        copies = ", ".join(["(0)"] * each)
+    if each <= 0:
+        return
+    copies = ", ".join(["(0)"] * each)
+    for ids in batches(unit_ids, 5000):
         opened = execute(
             "INSERT INTO collection_slot (campaign_id, unit_id, block) "
             f"SELECT %s, u.id, u.block FROM collection_unit u CROSS JOIN (VALUES {copies}) AS copy "
-            f"WHERE u.id IN ({numbers(unit_ids)}) ORDER BY u.id",
+            f"WHERE u.id IN ({marks(ids)}) ORDER BY u.id",
             campaign.pk,
+            *ids,
         )
         _count_open(campaign, opened)
 

@@ -24,7 +24,7 @@ from evalhub.planning.columns import LineupPlanner
 from evalhub.planning.human_sample import Candidate
 from evalhub.planning.units import ScreenPlanner
 
-OUTPUTS_AT_ONCE = 900
+OUTPUTS_AT_ONCE = 600
 _PREPARED = ("content_units", "reference_count")
 
 
