@@ -106,7 +106,7 @@ def _csv_column(values: list[Any]) -> Iterable[str]:
         texts = set(filter(None, values))
         unusual = [None, *filter(FORMULA.match, texts)]
         if any(map("".join(texts).__contains__, _QUOTED)):
-            unusual += filter(_NEEDS_QUOTES.search, texts)
+            unusual += [text for text in texts if _NEEDS_QUOTES.search(text)]
         return map({text: _csv_cell(text) for text in unusual}.get, values, values)
     if types == {float}:
         return [repr(one) if one is not None and math.isfinite(one) else "" for one in values]
