@@ -48,6 +48,15 @@ class Line:
     is_disputed: bool = False
     mean: str = ""
 
+    @property
+    def gold_is_adjusted(self) -> bool:
+        """Whether taking out the raters' harshness has moved it from their plain mean."""
+        if self.gold is None or self.gold.answer.extra.get("method") != "mean":
+            return False
+        counted = [float(one.answer.value) for one in self.said if one.answer.counts]
+        gold = short_number(float(self.gold.answer.value))
+        return bool(counted) and gold != short_number(fmean(counted))
+
 
 def _outcome_in_words(outcome: object) -> str:
     return {"win": _("Better"), "tie": _("The same"), "loss": _("Worse")}[str(outcome)]

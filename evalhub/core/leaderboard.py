@@ -51,8 +51,8 @@ class Leaderboard(TypedDict):
     higher_is_better: bool
     signature: str
     landmarks: dict[str, float]
-    unit: Unit
-    """What was resampled."""
+    unit: Unit | Literal["task"]
+    """What was resampled. A task is resampled with all its trials."""
     n_units: int
     n_items: int
     is_complete: bool

@@ -56,7 +56,7 @@ def leaderboard(
         "higher_is_better": metric.higher_is_better,
         "signature": scores.signature,
         "landmarks": scores.landmarks,
-        "unit": unit,
+        "unit": "task" if unit == "document" and _are_trials(rows) else unit,
         "n_units": len(set(_units(rows, unit))),
         "n_items": items,
         "is_complete": all(one.n >= items for one in ranking.systems),
@@ -66,6 +66,13 @@ def leaderboard(
             _slice(metric, tag, value, own, unit, bounds) for tag, value, own in _slices(rows, by)
         ],
     }
+
+
+def _are_trials(rows: Sequence[Measured]) -> bool:
+    """Whether the items are repeated runs of tasks, which then stand in place of documents."""
+    return all(
+        "trial" in one.tags and one.item.startswith(f"{one.document}/") for one, _statistics in rows
+    )
 
 
 def _units(rows: Sequence[Measured], unit: Unit) -> list[str]:

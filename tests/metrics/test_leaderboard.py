@@ -5,6 +5,7 @@ from scipy import stats
 from benchmarks.leaderboard import Scenario, false_splits
 from evalhub.metrics import Scores, Segment, get_metric, score
 from evalhub.metrics.ranking import GivenErrors, GivenScores, leaderboard
+from evalhub.report.layout.leaderboard import cautions, method
 
 
 def board_of(table, documents=None, kind=GivenScores, tags=None, **options):
@@ -109,3 +110,17 @@ def test_the_command_gives_intervals_tests_and_tags(evalhub, tmp_path):
     assert found["comparisons"]["accuracy"][0]["difference"] == 45
     assert "Chance is 50" in " ".join(evalhub(*command).out.split())
     assert "The tags are: Kind" in evalhub(*command, "--by", "genre").err
+
+
+def test_an_agents_trials_are_resampled_by_task_and_called_so():
+    segments = [
+        Segment("", item=f"{task}/{trial}", system=system, document=task, tags={"trial": trial})
+        for system in "AB"
+        for task in "xyz"
+        for trial in "12"
+    ]
+    values = [float(place % 5) for place in range(len(segments))]
+    board = leaderboard(GivenScores("m"), segments, Scores(values, {}, "", [], {}, values))
+    assert "jackknife over 3 tasks" in method(board)
+    [caution] = cautions(board)
+    assert caution.startswith("The trials come from only 3 tasks.")

@@ -146,3 +146,17 @@ def test_a_decided_edit_is_the_gold_edit(launch):
     assert tab.found('has=dispute&search="c+f"') == ["1A"]
     tab.send(output=tab.key(1, "A"), **{"own:gold:hter": "A b x y"})
     assert [(row["value"], row["edit"]) for row in tab.gold().values()] == [("0.5", "A b x y")]
+
+
+def test_gold_that_differs_from_the_raters_mean_says_why(launch):
+    tab = Tab(launch(outputs("A", 6), protocol="direct_assessment", raters_per_item=2, max_tasks=4))
+    for name, lenience in (("ana", 0), ("bo", 10), ("cy", 35)):
+        judge(tab.campaign, name, lambda at, own=lenience: {"score": 9 * int(at[0]) + own})
+    moved = [row for row in tab.gold().values() if abs(float(row["value"]) - float(row["raw"])) > 1]
+    assert tab.text().count("Gold, adjusted for raters’ harshness") >= len(moved) > 0
+
+    alike = Tab(launch(outputs("A", 2), protocol="direct_assessment", raters_per_item=2))
+    for name in ("ana", "bo"):
+        judge(alike.campaign, name, lambda at: {"score": 9 * int(at[0])})
+    assert "Gold 18" in alike.text()
+    assert "adjusted" not in alike.text()

@@ -60,7 +60,14 @@ def cautions(board: Leaderboard) -> Iterator[str]:
         yield _(
             "Not every system was scored on every item, so a difference may come from the items."
         )
-    if board["unit"] == "document" and board["n_units"] < FEW_UNITS and board["comparisons"]:
+    if board["n_units"] >= FEW_UNITS or not board["comparisons"]:
+        return
+    if board["unit"] == "task":
+        yield _(
+            "The trials come from only %(count)s tasks. The tests ask whether a difference"
+            " would hold on other tasks, so more of those would help most."
+        ) % {"count": board["n_units"]}
+    elif board["unit"] == "document":
         yield _(
             "The items come from only %(count)s documents. The tests ask whether a difference"
             " would hold on other documents, so more of those would help most."
@@ -69,11 +76,11 @@ def cautions(board: Leaderboard) -> Iterator[str]:
 
 def method(board: Leaderboard) -> str:
     units = {"count": count(board["n_units"])}
-    left_out = (
-        ngettext("%(count)s document", "%(count)s documents", board["n_units"])
-        if board["unit"] == "document"
-        else ngettext("%(count)s item", "%(count)s items", board["n_units"])
-    )
+    left_out = {
+        "item": ngettext("%(count)s item", "%(count)s items", board["n_units"]),
+        "document": ngettext("%(count)s document", "%(count)s documents", board["n_units"]),
+        "task": ngettext("%(count)s task", "%(count)s tasks", board["n_units"]),
+    }[board["unit"]]
     return _(
         "Intervals and tests come from a paired jackknife over %(units)s, with Holm's correction"
         " at 5%%. The tests tell every system in a cluster from every system in a later one."
