@@ -4,6 +4,9 @@ import numpy as np
 
 from evalhub.stats.codes import Floats
 
+# Far from the maximum a chance can round to 0 or 1, and leave a step without any curvature.
+_LEAST_CURVATURE = 1e-9
+
 
 def chances(strengths: Floats) -> Floats:
     odds = np.exp(strengths)
@@ -19,6 +22,7 @@ def curvature(played: Floats, expected: Floats) -> Floats:
 def fit_strengths(points: Floats, anchor: Floats, start: Floats) -> Floats:
     """Maximise the likelihood by Newton's method. `anchor` fixes what the data leave free."""
     played, strengths = points + points.T, start
+    anchor = anchor + _LEAST_CURVATURE * np.eye(len(points))
     for _step in range(200):
         expected = chances(strengths)
         surplus = (points - played * expected).sum(axis=1)

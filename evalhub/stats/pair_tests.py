@@ -16,6 +16,8 @@ from evalhub.stats.pairs import Pairs
 
 # A share of a win for each side, which keeps an unbeaten system's strength finite.
 _TRACE = 1e-4
+# The most that rounding leaves as the share of a rater whose comparisons say nothing of a pair.
+_ROUNDING = 1e-14
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,8 @@ class EqualStrengths:
 
         beyond, own = gains - shares * total, raters.sums(shares)
         without_each = raters.sums(beyond) / np.maximum(1 - own, 1e-6)
-        jackknife = raters.squares(without_each) * (1 - 1 / (raters.times @ (own != 0)))
+        involved = raters.times @ (own > _ROUNDING)
+        jackknife = raters.squares(without_each) * (1 - 1 / involved)
         between_raters = max(jackknife, noise)
         common = 0.0
         if screens is not items:

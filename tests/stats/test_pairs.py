@@ -111,6 +111,23 @@ def test_any_small_study_gives_finite_figures_or_a_reason(rows):
         assert kappa.reason or kappa.low <= kappa.value <= kappa.high
 
 
+def test_against_one_baseline_the_raters_of_other_systems_leave_a_p_value_alone():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"first": 0, "second": np.repeat(range(1, 7), 60), "item": range(360)})
+    rows["rater"] = rows["second"] * 3 + rng.integers(3, size=360)
+    rows["outcome"] = 1.0 * (rng.random(360) < 0.35 + 0.25 * (rows["rater"] % 3))
+    together = {frozenset([pair.a, pair.b]): pair.p for pair in rank(rows).comparisons}
+    for system, own in rows.groupby("second"):
+        assert together[frozenset([0, system])] == pytest.approx(rank(own).comparisons[0].p, 1e-4)
+
+
+def test_a_long_ladder_on_which_each_system_always_beats_the_next_is_ranked():
+    upper = np.repeat(range(24), 30)
+    ranking = stats.bradley_terry(upper, upper + 1, np.ones(len(upper)))
+    assert [system.name for system in ranking.systems] == list(range(25))
+    assert all(pair.p < 0.001 for pair in ranking.comparisons if pair.b == pair.a + 1)
+
+
 def test_other_outcomes_are_refused():
     with pytest.raises(InputError, match="An outcome must be"):
         stats.bradley_terry("A", "B", [-1])
