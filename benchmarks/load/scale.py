@@ -22,6 +22,7 @@ from benchmarks.load.clients import Connection, campaign_file, site_of
 from tests.support.servers import PostgreSQL, Process, eventually
 
 # One judgment of every output, written straight to the tables: HTTP would take hours.
+# Scores and seconds vary, since an export measures equal answers only once.
 JUDGE_EVERYTHING = """
 from annotations.database import execute, writing
 from annotations.collection.models import Annotator
@@ -31,7 +32,8 @@ with writing():
         state, revision) SELECT 'bulk' || id, %s, id, 'real', 0, outputs, 'answered', 0
         FROM collection_unit''', rater)
     execute('''INSERT INTO collection_judgment (task_id, revision, answers, seconds, pasted,
-        instructions_version, time) SELECT id, 0, '{"a": {"score": 50}}', 9, false, 1,
+        instructions_version, time) SELECT id, 0, '{"a": {"score": ' || (id * 37 %% 101) || '}}',
+        5 + id %% 997 / 31.0, false, 1,
         CURRENT_TIMESTAMP FROM collection_task WHERE substr(public_id, 1, 4) = 'bulk' ''')
 """
 # A child's peak memory starts from its parent's, so a small process of its own measures it.
