@@ -78,12 +78,13 @@ def _telling_screens(
 
     A pair is the newer system's to answer for, so that the older keeps its other comparisons.
     """
-    age = _ages(screens)
+    came = _first_shown(screens)
+    age = _ages(screens, came)
     first: dict[tuple[int, str, str], int] = {}
     for place in sorted(range(len(screens)), key=lambda place: screens[place].came):
         screen = screens[place]
         if compared:
-            sides = combinations(screen.makers.values(), 2)
+            sides = _sides(screen, came)
             pairs = [sorted(pair, key=age.__getitem__) for two in sides for pair in product(*two)]
         else:
             pairs = [[name, name] for names in screen.makers.values() for name in names]
@@ -95,12 +96,28 @@ def _telling_screens(
     return {system: [screens[place] for place in own] for system, own in sorted(places.items())}
 
 
-def _ages(screens: Sequence[StoredScreen]) -> dict[str, tuple[int, int, str]]:
-    """Keys that put systems in the order of their newest texts."""
+def _sides(
+    screen: StoredScreen, came: Mapping[int, int]
+) -> Iterator[tuple[Sequence[str], Sequence[str]]]:
+    """The makers of each pair, but not of two older texts that only fill a new text's screen."""
+    new = {output for output in screen.makers if came[output] == screen.came}
+    for a, b in combinations(screen.makers, 2):
+        if not new or new & {a, b}:
+            yield screen.makers[a], screen.makers[b]
+
+
+def _first_shown(screens: Sequence[StoredScreen]) -> dict[int, int]:
     came: dict[int, int] = {}
     for screen in screens:
         for output in screen.makers:
             came[output] = min(came.get(output, screen.came), screen.came)
+    return came
+
+
+def _ages(
+    screens: Sequence[StoredScreen], came: Mapping[int, int]
+) -> dict[str, tuple[int, int, str]]:
+    """Keys that put systems in the order of their newest texts."""
     ages: dict[str, tuple[int, int, str]] = {}
     for screen in screens:
         for output, names in screen.makers.items():

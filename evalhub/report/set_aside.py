@@ -50,8 +50,9 @@ def add_set_aside(report: Results, observations: Observations) -> None:
 
 def _warning(system: str, tasks: int) -> str:
     return phrase(
-        "Outputs have changed, and people have yet to catch up. So that %(system)s is not ranked "
-        "on its older texts alone, some of its judgments (%(count)s) are set aside until they do.",
+        "Outputs have changed, and people have judged less of the new than of the old. To keep "
+        "the sample of %(system)s fair, some of its judgments (%(count)s) are set aside. They "
+        "count again as more of the new outputs are judged.",
         system=system,
         count=count(tasks),
     )

@@ -6,12 +6,14 @@ import pytest
 from django.apps import apps
 
 from annotations.analysis.exports import export_judgments
+from annotations.analysis.fair_samples import fair_sample_of
 from annotations.analysis.reports import current_report
 from annotations.collection.models import Unit
 from annotations.collection.setup.update import match_file
 from annotations.planning.steering import steer
 from evalhub import analyze
 from evalhub.formats.campaign_reading import read_campaign_file
+from evalhub.planning.fair_sample import FairSample
 from evalhub.report.gate import compare
 from evalhub.report.model import Report
 from tests.judges.models import fair_answers, harsh_model, quality, texts
@@ -109,6 +111,21 @@ def test_reused_judgments_wait_too(launch, names):
     running = Running(launch, changed, name="next", reuse=earlier.slug)
     assert set(sizes(running.report())) == set(names) - {"new"}
     assert set(sizes(running.work().report())) == set(names)
+
+
+def test_a_finished_sample_counts_whole_after_reuse_and_a_replacement(launch):
+    old = texts(24, new=70)["new"]
+    earlier = Running(launch, {"new": old}, human_items=8).work().campaign
+    running = Running(launch, {"new": old}, name="next", reuse=earlier.slug, human_items=8).work()
+    running.become({"new": BROKEN + old[12:]}).work()
+    assert fair_sample_of(running.campaign) == FairSample()
+
+
+def test_a_system_that_joins_a_ranking_leaves_the_others_ranked(launch):
+    old = texts(6, **dict.fromkeys("abcdefghij", 50))
+    running = Running(launch, old, preference, protocol="ranking").work()
+    before = sizes(running.report())
+    assert sizes(running.become(old | texts(6, new=50)).report()) == before
 
 
 def test_one_mended_line_keeps_the_ranking_and_the_gate_allows_for_it(launch):

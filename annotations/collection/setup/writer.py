@@ -55,8 +55,9 @@ def _write(campaign: Campaign, changes: list[ItemChange], after_task: int) -> No
     _withdraw(campaign, changes)
     item_ids = _write_items(campaign, drafted)
     output_ids = _write_outputs(drafted, item_ids)
+    late = dict.fromkeys(_begun([change.item for change, _ in drafted if change.item]), after_task)
     units: list[dict[str, Any]] = [
-        unit | {"after_task": after_task if change.item else 0}
+        unit | {"after_task": late.get(unit["item_id"], 0)}
         for change, draft in drafted
         for unit in _new_units(campaign, change, draft, item_ids[draft.key], output_ids)
     ]
@@ -70,8 +71,15 @@ def _write(campaign: Campaign, changes: list[ItemChange], after_task: int) -> No
         for unit, digests in change.kept:
             placed = _placed(change.kept_placements.get(unit.pk), unit.item_id, output_ids)
             block = {"block": block_of(campaign, draft)} if placed else {}
-            back = {"after_task": after_task} if unit.withdrawn else {}
+            back = {"after_task": late.get(unit.item_id, 0)} if unit.withdrawn else {}
             _keep_unit(campaign, unit, draft, digests, output_ids, placed | block | back)
+
+
+def _begun(items: list[Item]) -> set[int]:
+    """Those with a task, here or in the campaign whose judgments were reused."""
+    tasks = Task.objects.filter(unit__item__in=items, kind=Kind.REAL)
+    marked = {item.pk for item in items if any(unit.after_task for unit in item.units.all())}
+    return marked.union(tasks.values_list("unit__item", flat=True).distinct())
 
 
 def _as_row(fields: dict[str, Any]) -> dict[str, Any]:
