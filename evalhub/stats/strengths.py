@@ -168,10 +168,17 @@ def _fit(pairs: Pairs, items: Codes, raters: Codes, progress: Progress = no_prog
         if not done % _TESTS_A_PROGRESS_STEP:
             progress(_("Testing pairs of systems"), done, len(tested))
         found, gap = tests.surplus(a, b, int(item_counts[a, b])), strengths[a] - strengths[b]
+        # The added ties can make a gap of which the votes show nothing, as between two unbeaten
+        # systems. That is no lead, but scaling by it would give an interval without end.
+        variance = np.maximum(variances[:, a, b], gap**2)
         if found.value * gap > 1e-12:
             own = found.over_items, found.over_both, found.between_raters, found.noise
-            variances[:, a, b] = variances[:, b, a] = np.multiply(own, (gap / found.value) ** 2)
-            freedom[a, b] = freedom[b, a] = min(freedom[a, b], found.rater_freedom)
+            scaled = np.multiply(own, (gap / found.value) ** 2)
+            variance = np.minimum(scaled, variance) if smoothed else scaled
+        elif not smoothed:
+            continue
+        variances[:, a, b] = variances[:, b, a] = variance
+        freedom[a, b] = freedom[b, a] = min(freedom[a, b], found.rater_freedom)
     over_items, over_both, between_raters, noise = variances
     errors = fixed = Errors(over_items, np.maximum(item_counts - 1, 1), reasons, by_item)
     if raters.any():

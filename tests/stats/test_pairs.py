@@ -128,6 +128,18 @@ def test_a_long_ladder_on_which_each_system_always_beats_the_next_is_ranked():
     assert all(pair.p < 0.001 for pair in ranking.comparisons if pair.b == pair.a + 1)
 
 
+@pytest.mark.parametrize("votes", [(500, 4), (1000, 10), (2000, 20), (3000, 30)])
+def test_two_systems_that_never_lost_to_the_baseline_are_level_with_a_finite_interval(votes):
+    systems, found = np.repeat(["A", "B"], votes), []
+    for outcome in (1, 0):
+        ranking = stats.bradley_terry(systems, ["base"] * sum(votes), [outcome] * sum(votes))
+        [pair] = (one for one in ranking.comparisons if "base" not in (one.a, one.b))
+        assert pair.p > 0.3
+        assert -20 < pair.low < 0 < pair.high < 20
+        found.append((pair.p, pair.low, pair.high))
+    assert found[0] == pytest.approx(found[1])
+
+
 def test_other_outcomes_are_refused():
     with pytest.raises(InputError, match="An outcome must be"):
         stats.bradley_terry("A", "B", [-1])
