@@ -10,7 +10,7 @@ from annotations.campaigns.models import Campaign
 from annotations.collection.exclusion_reasons import as_phrase
 from annotations.collection.extensions import EXTENSIONS
 from annotations.collection.models import Exclusion, Judgment
-from evalhub.core.design import OVERLOOKED, Design
+from evalhub.core.design import OVERLOOKED, UNFINISHED_CHANGE, Design
 from evalhub.protocols import Protocol, is_adapted
 from evalhub.protocols.wording import label_wording
 from evalhub.report.schema.answers import AskedWhen
@@ -25,6 +25,8 @@ def design_of(campaign: Campaign) -> Design:
         options["label_wording"] = wording
     if overlooked := fair_sample_of(campaign).overlooked:
         options[OVERLOOKED] = overlooked
+    if _is_partly_changed(campaign):
+        options[UNFINISHED_CHANGE] = True
     for extension in EXTENSIONS:
         options |= extension.report_options(campaign)
     return Design(
@@ -67,8 +69,12 @@ def _asked(protocol: Protocol) -> Iterator[tuple[str, AskedWhen]]:
     return ((name, one) for name, one in found.items() if one["show_if"] or one["optional"])
 
 
+def _is_partly_changed(campaign: Campaign) -> bool:
+    return bool(campaign.unfinished_change and campaign.unfinished_change["texts"])
+
+
 def _change_warnings(campaign: Campaign) -> Iterator[str]:
-    if campaign.unfinished_change and campaign.unfinished_change["texts"]:
+    if _is_partly_changed(campaign):
         yield _(
             "A change of the texts is under way or was interrupted, so a system may have old and "
             "new outputs side by side. Do not rely on this report until the change is finished."

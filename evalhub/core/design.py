@@ -26,6 +26,8 @@ JUDGE = "judge"
 """The name of a model judge among the metrics."""
 OVERLOOKED = "overlooked"
 """The option with each system's share of new texts that lack judgments, but hold nothing back."""
+UNFINISHED_CHANGE = "unfinished_change"
+"""The option of a campaign whose texts are only partly changed."""
 
 
 @dataclass(frozen=True)

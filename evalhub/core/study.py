@@ -9,6 +9,7 @@ import pandas as pd
 from evalhub.core.design import METRIC_PREFIX as METRIC_PREFIX
 from evalhub.core.design import OBSERVATION_COLUMNS as OBSERVATION_COLUMNS
 from evalhub.core.design import OVERLOOKED as OVERLOOKED
+from evalhub.core.design import UNFINISHED_CHANGE as UNFINISHED_CHANGE
 from evalhub.core.design import Design as Design
 from evalhub.core.kinds import Kind as Kind
 from evalhub.core.leaderboard import Leaderboard

@@ -50,8 +50,12 @@ def compare(
     pairs = unseen["comparisons"] if unseen else result["comparisons"]
     pair: Difference | None = next((p for p in pairs if {p["a"], p["b"]} == {new, baseline}), None)
     names = {"new": new, "baseline": baseline, "margin": f"{margin:g}"}
+    if report.sections.get("unfinished_change"):
+        reason = _("A change of the texts is under way or was interrupted. Finish it first.")
+        answer = prose([_sentence("undecided") % names, reason])
+        return Gate("undecided", answer, result["name"], basis, margin)
     if pair is None or pair["difference"] is None or pair["low"] is None or pair["high"] is None:
-        reason = (unseen and unseen["reason"]) or _("Some systems have too few judgments.")
+        reason = (unseen and unseen["reason"]) or _why_unranked(report, new, baseline)
         answer = prose([_sentence("undecided") % names, translated(reason)])
         wanted = min(ITEMS_TO_BEGIN, unseen["items"]) if unseen else None
         return Gate("undecided", answer, result["name"], basis, margin, human_items=wanted)
@@ -80,6 +84,14 @@ def compare(
     if outcome == "undecided" and not unseen and 1 < result["n_raters"] < FEW_RATERS:
         said.append(_("The interval allows for other raters' tastes, so more raters narrow it."))
     return Gate(outcome, prose(said), result["name"], basis, margin, lead, low, high, wanted)
+
+
+def _why_unranked(report: Results, *systems: str) -> str:
+    for system in systems:
+        if system in report.sections.get("set_aside", {}):
+            message = _("People have yet to judge enough of the changed outputs of %(system)s.")
+            return message % {"system": system}
+    return _("Some systems have too few judgments.")
 
 
 def _sentence(outcome: Outcome) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from evalhub.core.phrases import phrase
-from evalhub.core.study import OVERLOOKED, SET_ASIDE
+from evalhub.core.study import OVERLOOKED, SET_ASIDE, UNFINISHED_CHANGE
 from evalhub.report.numbers import count
 from evalhub.report.observations import LABEL_LEVELS, Observations, bounds_of
 from evalhub.report.results import Results
@@ -31,10 +31,14 @@ def _is_set_aside(rows: pd.DataFrame) -> pd.Series:
 
 
 def add_set_aside(report: Results, observations: Observations) -> None:
+    if observations.design.options.get(UNFINISHED_CHANGE):
+        report.sections["unfinished_change"] = True
     if SET_ASIDE in observations.rows:
         rows = observations.rows[observations.is_counted & _is_set_aside(observations.rows)]
-        counts = rows.groupby("system")["task_code"].nunique()
-        report.warnings[:0] = [_warning(str(system), n) for system, n in counts.items()]
+        tasks = rows.groupby("system")["task_code"].nunique()
+        if counts := {str(system): int(n) for system, n in tasks.items()}:
+            report.sections["set_aside"] = counts
+            report.warnings[:0] = [_warning(system, n) for system, n in counts.items()]
     if not (shares := observations.design.options.get(OVERLOOKED)):
         return
     for criterion in observations.design.criteria:

@@ -9,6 +9,7 @@ from annotations.analysis.exports import export_judgments
 from annotations.analysis.fair_samples import fair_sample_of
 from annotations.analysis.reports import current_report
 from annotations.collection.models import Unit
+from annotations.collection.setup import matching
 from annotations.collection.setup.update import match_file
 from annotations.planning.steering import steer
 from evalhub import analyze
@@ -60,7 +61,9 @@ def test_a_replaced_system_waits_for_its_new_texts_here_and_in_the_export(launch
     running = Running(launch, OLD).work().become(OLD | {"new": BROKEN})
     report = running.report()
     assert sizes(report) == {"base": 12}
-    assert compare(report, "new", "base").outcome == "undecided"
+    gate = compare(report, "new", "base")
+    assert (gate.outcome, report["set_aside"]) == ("undecided", {"new": 6})
+    assert "the changed outputs of new" in gate.answer
     assert "some of its judgments (6) are set aside" in report.warnings[0]
     assert report.design["n"] == 18
 
@@ -111,6 +114,43 @@ def test_reused_judgments_wait_too(launch, names):
     running = Running(launch, changed, name="next", reuse=earlier.slug)
     assert set(sizes(running.report())) == set(names) - {"new"}
     assert set(sizes(running.work().report())) == set(names)
+
+
+@pytest.mark.parametrize("reused_twice", [False, True])
+def test_reuse_remembers_changed_items_that_have_no_judgment_left(launch, reused_twice):
+    changed, pairs = OLD | {"new": BROKEN}, {"answers": preference, "protocol": "pairwise"}
+    running = Running(launch, OLD, **pairs).work()
+    if reused_twice:
+        running = Running(launch, changed, **pairs, name="second", reuse=running.campaign.slug)
+    else:
+        running.become(changed)
+    running = Running(launch, changed, **pairs, name="last", reuse=running.campaign.slug)
+    assert sizes(running.report()) == {}
+    assert fair_sample_of(running.work().campaign) == FairSample()
+
+
+@pytest.mark.parametrize("before", [0, 4])
+def test_items_that_are_begun_during_a_change_wait_too(launch, monkeypatch, before):
+    running, write = Running(launch, OLD), matching.write_changes
+    if before:
+        running.work(before)
+    monkeypatch.setattr(matching, "write_changes", lambda *given: (running.work(), write(*given)))
+    assert sizes(running.become(OLD | {"new": BROKEN}).report()) == {"base": 12}
+    assert sizes(running.work().report()) == {"base": 12, "new": 12}
+
+
+def test_the_gate_passes_nothing_while_a_change_is_unfinished(launch, monkeypatch, evalhub):
+    running = Running(launch, OLD).work()
+    asked = "compare", running.campaign.slug, "new", "base"
+    assert evalhub(*asked).code == 0
+    with monkeypatch.context() as patch:
+        patch.setattr(matching, "write_changes", None)
+        with pytest.raises(TypeError):
+            running.become(OLD | {"new": BROKEN})
+    finished = evalhub(*asked)
+    assert (finished.code, "Finish it first." in finished.out) == (3, True)
+    running.become(OLD)
+    assert evalhub(*asked).code == 0
 
 
 def test_a_finished_sample_counts_whole_after_reuse_and_a_replacement(launch):

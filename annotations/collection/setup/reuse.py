@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 
 from django.contrib.auth.models import User
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotations.campaigns.models import Campaign, Output
@@ -13,6 +13,7 @@ from annotations.collection import slots
 from annotations.collection.models import Annotator, Chat, Judgment, Task, Unit
 from annotations.collection.setup.writer import last_task
 from annotations.database import batches, pages, writing_in_bulk
+from evalhub.core.kinds import Kind
 from evalhub.core.progress import Progress
 from evalhub.protocols.problems import SettingError
 
@@ -129,8 +130,10 @@ def _copy_answers(originals: list[Task], copies: list[Task]) -> None:
 
 def _mark_late(new: dict[tuple, Unit], old: dict[tuple, Unit], earlier: Campaign) -> None:
     """Where the earlier campaign judged an item, the texts that it lacked are behind the others."""
-    answered = Task.objects.filter(slots__campaign=earlier, state=Task.State.ANSWERED)
-    begun = set(answered.values_list("unit__item__digest", flat=True))
+    # A changed item may have no judgment left that counts, and is behind all the same.
+    units = Unit.objects.filter(item__campaign=earlier)
+    is_begun = Q(tasks__state=Task.State.ANSWERED, tasks__kind=Kind.REAL) | Q(after_task__gt=0)
+    begun = set(units.filter(is_begun).values_list("item__digest", flat=True))
     known = {(item, text) for item, *texts, _repeat in old for text in texts}
     late = []
     for screen, unit in new.items():

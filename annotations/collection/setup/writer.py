@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 from django.db import connection
-from django.db.models import Max
+from django.db.models import Max, Min
 
 from annotations.campaigns.media import store_media
 from annotations.campaigns.models import Campaign, Item, Output
@@ -55,7 +55,7 @@ def _write(campaign: Campaign, changes: list[ItemChange], after_task: int) -> No
     _withdraw(campaign, changes)
     item_ids = _write_items(campaign, drafted)
     output_ids = _write_outputs(drafted, item_ids)
-    late = dict.fromkeys(_begun([change.item for change, _ in drafted if change.item]), after_task)
+    late = _lateness([change.item for change, _ in drafted if change.item], after_task)
     units: list[dict[str, Any]] = [
         unit | {"after_task": late.get(unit["item_id"], 0)}
         for change, draft in drafted
@@ -75,11 +75,13 @@ def _write(campaign: Campaign, changes: list[ItemChange], after_task: int) -> No
             _keep_unit(campaign, unit, draft, digests, output_ids, placed | block | back)
 
 
-def _begun(items: list[Item]) -> set[int]:
-    """Those with a task, here or in the campaign whose judgments were reused."""
+def _lateness(items: list[Item], after_task: int) -> dict[int, int]:
+    """The `after_task` of the items that were begun, here or in a campaign that was reused."""
+    late = {item.pk: after_task for item in items if any(u.after_task for u in item.units.all())}
     tasks = Task.objects.filter(unit__item__in=items, kind=Kind.REAL)
-    marked = {item.pk for item in items if any(unit.after_task for unit in item.units.all())}
-    return marked.union(tasks.values_list("unit__item", flat=True).distinct())
+    firsts, now = tasks.values_list("unit__item").annotate(Min("pk")), last_task()
+    # People work on during a change, and begin items that it has yet to reach.
+    return late | {item: after_task if first <= after_task else now for item, first in firsts}
 
 
 def _as_row(fields: dict[str, Any]) -> dict[str, Any]:

@@ -73,3 +73,6 @@ class Sections(TypedDict, total=False):
     comments: list[Comments]
     conduct: Conduct
     reproduction: Reproduction
+    set_aside: dict[str, int]
+    """Each system's judgments that wait for those of its changed outputs."""
+    unfinished_change: bool
