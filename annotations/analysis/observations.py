@@ -29,6 +29,7 @@ from annotations.collection.throttle import throttled
 from annotations.database import batches, numbers, select, writing
 from evalhub.core.items import Screen
 from evalhub.core.progress import Progress, no_progress
+from evalhub.core.study import COHORT
 from evalhub.core.version import __version__
 from evalhub.protocols import Measurement
 from evalhub.protocols.documents import column_of
@@ -43,6 +44,7 @@ _RESERVED = {
     *("output", "position", "part", "time", "document", "text", "source", "length", "logprob"),
     *("expected", "round", "pasted", "withdrawn", "status", "revision", "instructions", "design"),
     *("statement", "document_screen", "planted", "expected_spans", "spans_right", "set_aside"),
+    COHORT,
 }
 
 
@@ -62,13 +64,15 @@ def observation_rows(
         judgments = judgments.filter(revision=F("task__revision"), task__surplus=False)
     ids = sorted(judgments.values_list("pk", flat=True))
     raters = {annotator.pk: annotator for annotator in campaign.annotators.all()}
-    done, set_aside = 0, fair_sample_of(campaign).set_aside
+    done, fair = 0, fair_sample_of(campaign)
     for batch in throttled(batches(ids, PAGE)):
         page = _Page(campaign, batch)
         for judgment in page.judgments:
             for row in page.rows(judgment, raters[judgment.annotator_id]):
-                if set_aside and (judgment.task_id, row["system"]) in set_aside:
+                if fair.set_aside and (judgment.task_id, row["system"]) in fair.set_aside:
                     row["set_aside"] = True
+                if fair.cohorts and (cohort := fair.cohorts.get((judgment.task_id, row["system"]))):
+                    row[COHORT] = cohort
                 if everything:
                     row |= {"status": _status(judgment), "revision": judgment.revision}
                 yield row

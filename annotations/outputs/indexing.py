@@ -19,7 +19,7 @@ from annotations.outputs.index import BY_OUTPUT, OF_SCREEN, SCHEMA, Contents, se
 from annotations.outputs.judged import produced_outputs, screen_answers_for_each_output
 from annotations.outputs.transcripts import turns_in
 from evalhub.core.kinds import Kind
-from evalhub.core.study import METRIC_PREFIX, OBSERVATION_COLUMNS, Study
+from evalhub.core.study import COHORT, METRIC_PREFIX, OBSERVATION_COLUMNS, Study
 from evalhub.protocols.shown import spans_in
 from evalhub.report.diagnosis import item_lengths
 from evalhub.report.gold import gold_by_output
@@ -178,7 +178,7 @@ class _Writer:
 
     def _write_answers(self) -> None:
         answers, design = self.answers, self.study.design
-        described = {*OBSERVATION_COLUMNS, *design.tags, *_NO_ANSWER, "id"} - {"round"}
+        described = {*OBSERVATION_COLUMNS, *design.tags, *_NO_ANSWER, COHORT, "id"} - {"round"}
         kept = [n for n in answers if n not in described and not n.startswith(METRIC_PREFIX)]
         columns = ("id", "rater", "criterion", "part", "value", "excluded", "task", *kept)
         rows, writings, errors = [], [], []

@@ -46,6 +46,8 @@ class FairSample:
     """Tasks, each with a system for which it does not count yet."""
     overlooked: dict[str, float] = field(default_factory=dict)
     """The share that a system's sample lacks, where that is too small to hold the rest back."""
+    cohorts: dict[tuple[int, str], int] = field(default_factory=dict)
+    """By task and system: with which change the screen came, if after the system's first ones."""
 
 
 def fair_sample(screens: Sequence[StoredScreen], raters: int, *, compared: bool) -> FairSample:
@@ -55,6 +57,11 @@ def fair_sample(screens: Sequence[StoredScreen], raters: int, *, compared: bool)
     for screen in screens:
         for system in {name for names in screen.makers.values() for name in names}:
             shown[system].append(screen)
+    for system, own in shown.items():
+        numbers = {came: n for n, came in enumerate(sorted({screen.came for screen in own}))}
+        for screen in own:
+            if number := numbers[screen.came]:
+                found.cohorts.update(((task, system), number) for task in screen.answers)
     for system, own in telling.items():
         # On an item that was begun later, every text had the same chance.
         changed = max(screen.came for screen in own)

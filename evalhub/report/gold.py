@@ -8,10 +8,10 @@ from evalhub import stats
 from evalhub.core.criteria import Criterion
 from evalhub.core.kinds import Kind
 from evalhub.core.progress import Progress, no_progress
-from evalhub.core.study import Study
+from evalhub.core.study import COHORT, Study
 from evalhub.report.decided_pairs import between_systems, with_decided_pairs
 from evalhub.report.gold_rules import DERIVED, made_consistent
-from evalhub.report.observations import Observations, bounds_of, first_answers, once
+from evalhub.report.observations import Observations, bounds_of, first_answers, joint_codes, once
 from evalhub.report.pairs import output_pairs
 from evalhub.report.phrases import phrase
 from evalhub.report.schema.agreement import GoldSummary
@@ -192,7 +192,7 @@ def _modelled(
             rows["unit_code"],
             0 * rows["rater_code"] if observations.raters_are_votes else rows["rater_code"],
             rows["value"],
-            systems=rows["system_code"],
+            systems=joint_codes(rows, "system", COHORT) if COHORT in rows else rows["system_code"],
             known=known,
             bounds=bounds_of(criterion),
             progress=progress,

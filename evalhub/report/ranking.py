@@ -12,7 +12,7 @@ from evalhub.core.criteria import Criterion
 from evalhub.core.i18n import gettext_noop
 from evalhub.core.kinds import Kind
 from evalhub.core.progress import Progress, no_progress
-from evalhub.core.study import RATERS_ARE_VOTES, Design
+from evalhub.core.study import COHORT, RATERS_ARE_VOTES, Design
 from evalhub.report.observations import Observations, bounds_of, joint_codes
 from evalhub.report.pairs import item_pairs, system_pairs
 from evalhub.report.phrases import phrase
@@ -107,6 +107,7 @@ def _mixed_model(
         documents=documents,
         rounds=_known(rows, "round"),
         screens=_screens(rows),
+        cohorts=_known(rows, COHORT),
         higher_is_better=criterion.higher_is_better,
         bounds=bounds_of(criterion),
         stability=stability,

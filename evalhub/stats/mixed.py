@@ -32,6 +32,7 @@ from evalhub.stats.ranking import (
     Stability,
     build_ranking,
     clusters_of,
+    difference_variances,
     same_clusters,
 )
 from evalhub.stats.reml import Components, estimate_components, separable
@@ -78,6 +79,7 @@ def rank_scores(
     documents: Column | None = None,
     rounds: Column | None = None,
     screens: Column | None = None,
+    cohorts: Column | None = None,
     higher_is_better: bool = True,
     bounds: tuple[float | None, float | None] | None = None,
     stability: bool = False,
@@ -92,13 +94,16 @@ def rank_scores(
 
     `screens` names what one rater saw of a document at once. The screen and each of its columns
     are random too: a mood moves all that is on it, and an impression runs down a column.
+
+    `cohorts` divides a system's outputs by when they came. Each has its own mean, so that raters
+    who saw only the later outputs are not taken for harsh where those are worse.
     """
-    check_lengths(values, systems, items, raters, outputs, documents, rounds, screens)
+    check_lengths(values, systems, items, raters, outputs, documents, rounds, screens, cohorts)
     if not len(values):
         return Ranking(METHOD)
     system, rater = encode(systems), encode(raters)
     known = numbers(values), system.codes, encode(items).codes, rater.codes
-    scores, rater_codes = _canonical(*known, outputs, documents, rounds, screens)
+    scores, rater_codes = _canonical(*known, outputs, documents, rounds, screens, cohorts)
     fit = _fit(scores, progress)
     variances = fit.model.components.variances if fit.model else {}
     ranking = build_ranking(
@@ -135,6 +140,7 @@ def _canonical(
     documents: Column | None,
     rounds: Column | None,
     screens: Column | None,
+    cohorts: Column | None,
 ) -> tuple[Scores, Codes]:
     """The rows in an order of their own, and the former code of each rater."""
     answers = cross(systems, encode(values).codes)
@@ -154,6 +160,7 @@ def _canonical(
         documents=in_order(documents, nothing),
         rounds=in_order(rounds, nothing),
         screens=in_order(screens, nothing),
+        cohorts=in_order(cohorts, nothing),
     )
     return scores, group_of(renumbered, raters)
 
@@ -167,7 +174,7 @@ def _fit(scores: Scores, progress: Progress = no_progress) -> _Fit:
     judgments = scores.judgments()
     shared = count(judgments) < len(judgments)
     once = scores.take(np.unique(judgments, return_index=True)[1]) if shared else scores
-    terms = separable(once.terms(), [once.systems, once.rounds])
+    terms = separable(once.terms(), [once.cells(), once.rounds])
     layout = once.layout(terms)
     if np.ptp(scores.values) == 0:
         return _plain_means(scores, _("Every score is the same, so nothing can be compared."))
@@ -185,7 +192,8 @@ def _fit(scores: Scores, progress: Progress = no_progress) -> _Fit:
 
     by_judgment = indicator(judgments) @ weights if shared else weights
     sharing = _sharing_variance(scores, means) if shared else 0.0
-    errors = score_errors(once, layout, components, by_judgment, sharing, unsupported(scores))
+    known = sharing + _cohort_variance(scores) if scores.cohorts.any() else sharing
+    errors = score_errors(once, layout, components, by_judgment, known, unsupported(scores))
     return _Fit(means, errors, _Model(components, covariance, weights))
 
 
@@ -201,6 +209,15 @@ def _sharing_variance(scores: Scores, means: Floats) -> Floats:
     items = in_common(scores.systems, scores.items)
     alike = np.minimum(in_common(scores.systems, scores.outputs), items)
     return np.subtract.outer(means, means) ** 2 * alike / np.maximum(items * (items - alike), 1)
+
+
+def _cohort_variance(scores: Scores) -> Floats:
+    """What a mean or a difference owes to chance in how many outputs fall into each cohort."""
+    cells, shares = scores.cells(), scores.cell_shares()
+    means = np.bincount(cells, scores.values) / np.bincount(cells)
+    spread = (shares * np.subtract.outer(means, means @ shares) ** 2).sum(axis=0)
+    items = in_common(scores.systems, scores.items).diagonal()
+    return difference_variances(np.diag(spread / items))
 
 
 def _stability(

@@ -28,6 +28,7 @@ class Scores:
     documents: Codes
     rounds: Codes
     screens: Codes
+    cohorts: Codes
 
     def take(self, rows: Codes | NDArray[np.bool_]) -> "Scores":
         ids = {field.name: cross(getattr(self, field.name)[rows]) for field in fields(self)[1:]}
@@ -70,25 +71,44 @@ class Scores:
         )[1]
 
     def contrasts(self) -> Floats:
-        """A column for each system: its effect plus the mean effect of its set's rounds."""
+        """A column for each system: its cells' mean effect, plus that of its set's rounds."""
+        own = self.cell_shares()
         if not self.rounds.any():
-            return np.eye(count(self.systems))
+            return own
         linked, free = self.linked(), self._free_rounds()
         shares = tally(linked[self.systems], self.rounds).toarray()
         shares /= shares.sum(axis=1, keepdims=True)
-        return np.vstack([np.eye(len(linked)), shares[linked][:, free].T])
+        return np.vstack([own, shares[linked][:, free].T])
+
+    def cells(self) -> Codes:
+        """Number the cohorts of each system. Without cohorts, these are the systems."""
+        return cross(self.systems, self.cohorts) if self.cohorts.any() else self.systems
+
+    def cell_shares(self) -> Floats:
+        """A row for each cell: its share of each system's outputs."""
+        if not self.cohorts.any():
+            return np.eye(count(self.systems))
+        cells = self.cells()
+        first = np.unique(cross(cells, self.outputs), return_index=True)[1]
+        sizes = tally(cells[first], self.systems[first]).toarray()
+        return sizes / sizes.sum(axis=0)
 
     def _free_rounds(self) -> Codes:
-        """The rounds with an effect of their own: all but the first of each linked set."""
-        sets = group_of(self.rounds, self.linked()[self.systems])
+        """The rounds with an effect of their own: all but the first of each linked set.
+
+        Sets are linked through cells, lest a round that saw only changed outputs seem harsh.
+        """
+        cells = self.cells()
+        linked = sparse.csgraph.connected_components(in_common(cells, self.rounds), directed=False)
+        sets = group_of(self.rounds, linked[1][cells])
         return np.delete(np.arange(len(sets)), np.unique(sets, return_index=True)[1])
 
     def _fixed(self) -> sparse.csc_array:
         """A row for each fixed effect, marking its judgments."""
-        systems = indicator(self.systems)
+        cells = indicator(self.cells())
         if not self.rounds.any():
-            return systems
-        return sparse.vstack([systems, indicator(self.rounds)[self._free_rounds()]], "csc")
+            return cells
+        return sparse.vstack([cells, indicator(self.rounds)[self._free_rounds()]], "csc")
 
 
 def in_common(systems: Codes, levels: Codes) -> Floats:

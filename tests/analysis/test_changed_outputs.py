@@ -1,7 +1,9 @@
 """A system is never ranked on the texts that happened to be judged before it changed."""
 
+import io
 from importlib import import_module
 
+import pandas as pd
 import pytest
 from django.apps import apps
 
@@ -14,7 +16,6 @@ from annotations.collection.setup.update import match_file
 from annotations.planning.steering import steer
 from evalhub import analyze
 from evalhub.formats.campaign_reading import read_campaign_file
-from evalhub.planning.fair_sample import FairSample
 from evalhub.report.gate import compare
 from evalhub.report.model import Report
 from tests.judges.models import fair_answers, harsh_model, quality, texts
@@ -57,6 +58,11 @@ def sizes(report):
     return {system["name"]: system["n"] for system in result["systems"]}
 
 
+def holds_nothing_back(campaign):
+    found = fair_sample_of(campaign)
+    return not (found.set_aside or found.overlooked)
+
+
 def test_a_replaced_system_waits_for_its_new_texts_here_and_in_the_export(launch, tmp_path):
     running = Running(launch, OLD).work().become(OLD | {"new": BROKEN})
     report = running.report()
@@ -75,6 +81,26 @@ def test_a_replaced_system_waits_for_its_new_texts_here_and_in_the_export(launch
     assert sizes(report) == {"base": 12, "new": 12}
     assert compare(report, "new", "base").lead < -15
     assert "set aside" not in " ".join(report.warnings)
+
+
+def test_new_raters_of_broken_lines_are_not_taken_for_harsh(launch, evalhub, tmp_path):
+    old = texts(30, base=60, new=64)
+    broken = [text if n % 3 else f"Nonsense {n}: {n % 7 + 2}" for n, text in enumerate(old["new"])]
+    running = Running(launch, old)
+    people = [running.rater, *raters(running.campaign, 2)]
+    while sum(len(one.answer(fair_answers, 8)) for one in people):
+        pass
+    raters(running.become(old | {"new": broken}).campaign, 1)[0].answer(fair_answers)
+    gate = compare(running.report(), "new", "base")
+    true = (sum(map(quality, broken)) - sum(map(quality, old["base"]))) / 30
+    assert (gate.outcome, gate.lead) == ("worse", pytest.approx(true, abs=1.5))
+
+    (tmp_path / "export.csv").write_bytes(b"".join(export_judgments(running.campaign)))
+    assert evalhub("release", running.campaign.slug, "--out", tmp_path / "release").code == 0
+    for path in (tmp_path / "export.csv", tmp_path / "release"):
+        assert compare(analyze(path), "new", "base") == gate
+    gold = evalhub("export", running.campaign.slug, "--what", "gold").out
+    assert (pd.read_csv(io.StringIO(gold))["value"] < 15).sum() == 10
 
 
 def test_the_judge_places_a_replaced_system_by_all_its_texts(launch, settings):
@@ -126,7 +152,7 @@ def test_reuse_remembers_changed_items_that_have_no_judgment_left(launch, reused
         running.become(changed)
     running = Running(launch, changed, **pairs, name="last", reuse=running.campaign.slug)
     assert sizes(running.report()) == {}
-    assert fair_sample_of(running.work().campaign) == FairSample()
+    assert holds_nothing_back(running.work().campaign)
 
 
 @pytest.mark.parametrize("before", [0, 4])
@@ -158,7 +184,7 @@ def test_a_finished_sample_counts_whole_after_reuse_and_a_replacement(launch):
     earlier = Running(launch, {"new": old}, human_items=8).work().campaign
     running = Running(launch, {"new": old}, name="next", reuse=earlier.slug, human_items=8).work()
     running.become({"new": BROKEN + old[12:]}).work()
-    assert fair_sample_of(running.campaign) == FairSample()
+    assert holds_nothing_back(running.campaign)
 
 
 def test_a_system_that_joins_a_ranking_leaves_the_others_ranked(launch):

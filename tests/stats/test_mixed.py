@@ -207,3 +207,13 @@ def test_without_refits_stability_finds_nearly_the_same_raters(monkeypatch):
     monkeypatch.setattr("evalhub.stats.mixed._MOST_REFITS", 0)
     approximate = set().union(*map(changed, range(6)))
     assert len(exact & approximate) >= 0.6 * len(exact | approximate) > 0
+
+
+def test_a_round_that_saw_only_a_systems_later_outputs_is_not_taken_for_harsh():
+    rows = study(World(systems=2, items=30, raters=6), gap=0)
+    is_late = (rows["system"] == rows["system"].max()) & (rows["item"] % 3 == 0)
+    rows = rows.assign(value=rows["value"] - 60 * is_late, rater=rows["rater"] + 6 * is_late)
+    columns = (rows[name] for name in ("value", "system", "item", "rater"))
+    (pair,) = stats.rank_scores(*columns, rounds=is_late, cohorts=is_late).comparisons
+    assert pair.difference == pytest.approx(np.ptp(rows.groupby("system")["value"].mean()), abs=2)
+    assert pair.significant
