@@ -152,7 +152,7 @@ def test_reuse_remembers_changed_items_that_have_no_judgment_left(launch, reused
         running.become(changed)
     running = Running(launch, changed, **pairs, name="last", reuse=running.campaign.slug)
     assert sizes(running.report()) == {}
-    assert holds_nothing_back(running.work().campaign)
+    assert sizes(running.work().report()) == {"base": 12, "new": 12}
 
 
 @pytest.mark.parametrize("before", [0, 4])

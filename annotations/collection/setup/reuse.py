@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from itertools import combinations
 
 from django.contrib.auth.models import User
 from django.db.models import F, Q, QuerySet
@@ -68,8 +69,9 @@ def reuse_judgments(campaign: Campaign, earlier: Campaign, progress: Progress) -
             _copy_answers([task for task, _unit in tasks], Task.objects.bulk_create(copies))
         reused.update(unit.pk for _task, unit in tasks)
         progress(_("Reusing judgments"), reused.total(), 0)
-    _mark_late(new_units, old_units, earlier)
-    _fill_slots(campaign, [unit for unit in matches.values() if reused[unit.pk]], reused)
+    late = _mark_late(new_units, old_units, earlier)
+    carried = [unit for unit in matches.values() if reused[unit.pk]]
+    _fill_slots(campaign, carried, reused, ask_again=not _would_tilt(campaign, carried, late))
 
 
 def reuse_notes(campaign: Campaign) -> list[str]:
@@ -128,7 +130,7 @@ def _copy_answers(originals: list[Task], copies: list[Task]) -> None:
     )
 
 
-def _mark_late(new: dict[tuple, Unit], old: dict[tuple, Unit], earlier: Campaign) -> None:
+def _mark_late(new: dict[tuple, Unit], old: dict[tuple, Unit], earlier: Campaign) -> list[Unit]:
     """Where the earlier campaign judged an item, the texts that it lacked are behind the others."""
     # A changed item may have no judgment left that counts, and is behind all the same.
     units = Unit.objects.filter(item__campaign=earlier)
@@ -140,21 +142,35 @@ def _mark_late(new: dict[tuple, Unit], old: dict[tuple, Unit], earlier: Campaign
         item, *texts, _repeat = screen
         was_late = screen in old and old[screen].after_task
         if item in begun and (was_late or any((item, text) not in known for text in texts)):
-            late.append(unit.pk)
+            late.append(unit)
     after_task = last_task()
-    for batch in batches(late, 5000):
+    for batch in batches((unit.pk for unit in late), 5000):
         Unit.objects.filter(pk__in=batch).update(after_task=after_task)
+    return late
 
 
-def _fill_slots(campaign: Campaign, units: list[Unit], reused: Counter[int]) -> None:
+def _would_tilt(campaign: Campaign, carried: list[Unit], late: list[Unit]) -> bool:
+    """Each comparison counts once, so a pair's unchanged texts would gain by being judged again."""
+
+    def pairs(units: list[Unit]) -> set[tuple[str, str]]:
+        lineups = {tuple(unit.systems) for unit in units}
+        return {pair for names in lineups for pair in combinations(names, 2)}
+
+    is_compared = any(criterion.level == "rank" for criterion in campaign.protocol.criteria())
+    return is_compared and not pairs(carried).isdisjoint(pairs(late))
+
+
+def _fill_slots(
+    campaign: Campaign, units: list[Unit], reused: Counter[int], *, ask_again: bool
+) -> None:
     """Count the reused judgments, and ask again for whole items from the start of the order."""
     by_block = defaultdict(list)
     for unit in units:
         by_block[unit.block].append(unit.pk)
     count = max(FEWEST_JUDGED_AGAIN, math.ceil(SHARE_JUDGED_AGAIN * len(by_block)))
-    count = min(count, math.ceil(len(by_block) / 2)) if campaign.spec.raters_per_item else 0
-    again = {unit_id for block in sorted(by_block)[:count] for unit_id in by_block[block]}
     raters = campaign.spec.raters_per_item
+    count = min(count, math.ceil(len(by_block) / 2)) if raters and ask_again else 0
+    again = {unit_id for block in sorted(by_block)[:count] for unit_id in by_block[block]}
     extra = {unit_id: reused[unit_id] for unit_id in again}
     for number in set(extra.values()):
         for batch in batches((pk for pk, value in extra.items() if value == number), 5000):
