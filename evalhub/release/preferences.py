@@ -150,7 +150,8 @@ def _distinct(item: ItemRecord) -> list[list[OutputRecord]]:
     alike: dict[str, list[OutputRecord]] = {}
     for output in item.outputs:
         alike.setdefault(repr((output.text, output.context, output.material)), []).append(output)
-    return list(alike.values())
+    # SQLite and PostgreSQL give an item's outputs in different orders.
+    return sorted(alike.values(), key=_names)
 
 
 def _compared(tally: _Tally, item: ItemRecord) -> Iterator[dict[str, Any]]:

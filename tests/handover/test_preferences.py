@@ -60,6 +60,11 @@ def test_a_ranking_gives_each_decided_pair_once():
     ]
 
 
+def test_the_rows_keep_their_order_however_the_outputs_were_stored():
+    backwards = ItemRecord("1", item().outputs[::-1], "Ask")
+    assert list(pairs(rows_of(RANK, {"x": (1, 2, 3)}, backwards))) == ["AB", "AC", "BC"]
+
+
 def test_scores_compare_within_a_rater_and_follow_the_direction():
     answers = {"x": (90, 70, None), "y": (30, 20, None), "harsh": (5, None, None)}
     assert pairs(rows_of(SCORE, answers)) == {"AB": (2, 0, 0, 15)}
