@@ -18,6 +18,8 @@ from evalhub.stats.pairs import Pairs
 _TRACE = 1e-4
 # The most that rounding leaves as the share of a rater whose comparisons say nothing of a pair.
 _ROUNDING = 1e-14
+# A fit closes a gap a little at each step, so for a wider one it does better to start afresh.
+_WIDEST_GAP_TO_CLOSE = 20
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ class EqualStrengths:
 
         beyond, own = gains - shares * total, raters.sums(shares)
         without_each = raters.sums(beyond) / np.maximum(1 - own, 1e-6)
-        involved = raters.times @ (own > _ROUNDING)
+        involved = float(raters.times @ (own > _ROUNDING))
         jackknife = raters.squares(without_each) * (1 - 1 / involved)
         between_raters = max(jackknife, noise)
         common = 0.0
@@ -116,6 +118,8 @@ class EqualStrengths:
         merged[:, a] += merged[:, b]
         merged[b] = merged[:, b] = merged[a, a] = 0
         anchor[b, b] += 1
+        if abs(start[a] - start[b]) > _WIDEST_GAP_TO_CLOSE:
+            start[:] = 0
         start[a] = start[[a, b]].mean()
         strengths = fit_strengths(merged, anchor, start)
         strengths[b] = strengths[a]

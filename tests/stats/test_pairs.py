@@ -128,6 +128,15 @@ def test_a_long_ladder_on_which_each_system_always_beats_the_next_is_ranked():
     assert all(pair.p < 0.001 for pair in ranking.comparisons if pair.b == pair.a + 1)
 
 
+def test_the_ends_of_a_very_long_ladder_are_fitted_and_tested(monkeypatch):
+    monkeypatch.setattr("evalhub.stats.strengths._MOST_SCORE_TESTS", 3)
+    upper = np.repeat(range(130), 60)
+    ranking = stats.bradley_terry(upper, upper + 1, np.ones(len(upper)))
+    # With the added tie, each rung is 60.5 to 0.5.
+    assert -np.diff([system.score for system in ranking.systems]) == pytest.approx(np.log(121))
+    assert all(pair.p < 0.01 for pair in ranking.comparisons)
+
+
 @pytest.mark.parametrize("votes", [(500, 4), (1000, 10), (2000, 20), (3000, 30)])
 def test_two_systems_that_never_lost_to_the_baseline_are_level_with_a_finite_interval(votes):
     systems, found = np.repeat(["A", "B"], votes), []
