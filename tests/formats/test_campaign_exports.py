@@ -16,9 +16,13 @@ from evalhub.report.build import build_report
 
 
 def judged(launch, protocol):
-    campaign, rng = launch(example_path(protocol)), random.Random(1)
+    return answered(launch(example_path(protocol)))
+
+
+def answered(campaign, tasks=9):
+    rng = random.Random(1)
     for annotator in invite(campaign, ["=one", "NA", "007"]):
-        for _task in range(9):
+        for _task in range(tasks):
             loaded = load_annotator(annotator.token)
             if shown := work.next_work(loaded)["task"]:
                 screen = loaded.task(shown["id"]).screen
@@ -46,6 +50,17 @@ def test_our_export_gives_the_campaigns_figures(launch, tmp_path, protocol, form
         for part in ("systems", "comparisons", "agreement"):
             assert again["criteria"][name][part] == criterion[part]
     assert again["raters"] == own["raters"] != []
+
+
+def test_known_answers_that_are_ranges_are_read_back(launch, tmp_path):
+    checks = [
+        {"source": "Check", "output": f"Give {score}", "answer": {"score": score}}
+        for score in ("0..100", 100)
+    ]
+    campaign = launch(quality={"known_answers": checks, "attention_checks": checks[:1]})
+    own, again = both_reports(answered(campaign, 30), "csv", tmp_path)
+    assert again["raters"] == own["raters"]
+    assert 1 in [rater["card"]["attention_checks"]["value"] for rater in again["raters"]]
 
 
 @pytest.mark.parametrize(("protocol", "format"), [("mqm", "mqm"), ("esa", "appraise")])

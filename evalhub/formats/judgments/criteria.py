@@ -6,6 +6,7 @@ import pandas as pd
 
 from evalhub.core.criteria import Criterion, Level
 from evalhub.core.i18n import gettext_noop
+from evalhub.core.known_answers import expected_range
 from evalhub.core.phrases import phrase
 from evalhub.core.study import Design
 from evalhub.formats.cells import as_truth
@@ -64,15 +65,23 @@ def settle_criteria(rows: pd.DataFrame, mapping: JudgmentMapping, found: Finding
         values.append(typed)
     if "expected" in rows:
         known = rows[["_file", "_line"]].assign(value=rows["expected"])
-        typed_known = (
-            levels.typed(known.loc[parts[n]], criteria[n], mapping, found) for n in parts
-        )
+        typed_known = (_known(known.loc[parts[n]], criteria[n], mapping, found) for n in parts)
         rows["expected"] = pd.concat(typed_known)
     rows["value"] = pd.concat(values)
     if rows["value"].isna().all():
         raise no_judgments(rows["_file"].iloc[0])
     rows["criterion"] = per_value(rows["criterion"], lambda name: criteria[name].name)
     return _design(protocol, list(criteria.values()), found, cited=bool(given))
+
+
+def _known(
+    cells: pd.DataFrame, criterion: Criterion, mapping: JudgmentMapping, found: Findings
+) -> pd.Series:
+    """Known answers are read as answers are, but a range such as `60..100` stays as it is."""
+    texts = cells["value"]
+    is_range = per_value(texts, lambda cell: ".." in str(cell) and bool(expected_range(cell)), bool)
+    typed = levels.typed(cells.assign(value=texts.mask(is_range, "")), criterion, mapping, found)
+    return typed.astype(object).mask(is_range, texts) if is_range.any() else typed
 
 
 def _levels(
