@@ -54,9 +54,9 @@ def add_set_aside(report: Results, observations: Observations) -> None:
 
 def _warning(system: str, tasks: int) -> str:
     return phrase(
-        "Outputs have changed, and people have judged less of the new than of the old. To keep "
-        "the sample of %(system)s fair, some of its judgments (%(count)s) are set aside. They "
-        "count again as more of the new outputs are judged.",
+        "Outputs have changed. So that %(system)s is not ranked mostly on older texts, some of its "
+        "judgments (%(count)s) are set aside. They count again as people judge more of the "
+        "changed outputs.",
         system=system,
         count=count(tasks),
     )

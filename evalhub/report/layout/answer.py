@@ -99,13 +99,11 @@ def _about_one_system(result: CriterionResult) -> str:
         "interval": interval(system["low"], system["high"], digits),
     }
     if system["low"] is None:
-        return (
-            _("%(name)s scores %(score)s. It is the only system, so nothing is compared.") % values
-        )
+        return _("%(name)s scores %(score)s. It is the only system that is ranked.") % values
     return (
         _(
-            "%(name)s scores %(score)s, 95%% interval %(interval)s. It is the only system,"
-            " so nothing is compared."
+            "%(name)s scores %(score)s, 95%% interval %(interval)s. It is the only system"
+            " that is ranked."
         )
         % values
     )
