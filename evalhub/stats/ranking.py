@@ -243,9 +243,11 @@ def build_ranking(
                 reason=reason,
             )
 
-    comparisons = _comparisons(names, scores, errors, order, spread)
+    lowest, highest = bounds or (None, None)
+    span = np.inf if lowest is None or highest is None else highest - lowest
+    comparisons = _comparisons(names, scores, errors, order, spread, span)
     if errors.these_raters:
-        narrower = _comparisons(names, scores, errors.these_raters, order, spread)
+        narrower = _comparisons(names, scores, errors.these_raters, order, spread, span)
         comparisons = tuple(map(Comparison.with_these_raters, comparisons, narrower))
     return Ranking(method, tuple(systems()), comparisons)
 
@@ -256,6 +258,7 @@ def _comparisons(
     errors: Errors,
     order: Codes,
     spread: float | None,
+    span: float,
 ) -> tuple[Comparison, ...]:
     p, adjusted = _tests(scores, errors)
     critical, at_null = special.stdtrit(errors.df, 1 - SIGNIFICANCE / 2), np.sqrt(errors.variance)
@@ -266,12 +269,13 @@ def _comparisons(
         if reason := errors.reasons.get((min(a, b), max(a, b))):
             return Comparison(names[a], names[b], difference, reason=reason)
         low, high = interval_of(difference, at_estimate[a, b], at_null[a, b], critical[a, b])
+        widest = float(max(span, abs(difference)))
         return Comparison(
             a=names[a],
             b=names[b],
             difference=difference,
-            low=low,
-            high=high,
+            low=max(low, -widest),
+            high=min(high, widest),
             p=float(p[a, b]),
             p_adjusted=float(adjusted[a, b]),
             significant=bool(adjusted[a, b] < SIGNIFICANCE),

@@ -217,3 +217,11 @@ def test_a_round_that_saw_only_a_systems_later_outputs_is_not_taken_for_harsh():
     (pair,) = stats.rank_scores(*columns, rounds=is_late, cohorts=is_late).comparisons
     assert pair.difference == pytest.approx(np.ptp(rows.groupby("system")["value"].mean()), abs=2)
     assert pair.significant
+
+
+def test_a_differences_interval_stays_within_the_scales_length():
+    rows = study(World(items=20, raters=3), gap=0).query("rater < 2")
+    rows["value"] += 30 * (rows["rater"] == rows["system"])
+    (free,), (bounded,) = rank(rows).comparisons, rank(rows, bounds=(0, 100)).comparisons
+    assert free.low < -100 < 100 < free.high
+    assert (bounded.low, bounded.high, bounded.p) == (-100, 100, free.p)
