@@ -9,7 +9,7 @@ from annotations.collection.throttle import lower_priority_beside_crowd
 from evalhub.commands.console import print_json, progress_lines
 from evalhub.report.analysis import grouped
 from evalhub.report.model import Report
-from evalhub.report.render import render, write_report
+from evalhub.report.render.formats import render, write_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

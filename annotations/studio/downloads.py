@@ -51,7 +51,7 @@ class ShownReport:
 def report_html(data: dict[str, Any], version: str, outputs_url: str = "") -> ShownReport:
     """Plots take a while to draw, so each `version` of a report is drawn once a language."""
     from evalhub.report.model import Report
-    from evalhub.report.render import formats_for, render_fragment
+    from evalhub.report.render.formats import formats_for, render_fragment
 
     key = f"report:{version}:{get_language()}"
     if (shown := cache.get(key)) is None:
@@ -63,13 +63,13 @@ def report_html(data: dict[str, Any], version: str, outputs_url: str = "") -> Sh
 
 def combined(reports: dict[str, dict[str, Any]], format: str) -> str:
     from evalhub.report.model import Report
-    from evalhub.report.render import combined_table
+    from evalhub.report.render.formats import combined_table
 
     return combined_table({name: Report.from_dict(data) for name, data in reports.items()}, format)
 
 
 def combined_file(reports: dict[str, dict[str, Any]], format: str) -> HttpResponse:
-    from evalhub.report.render import MEDIA_TYPES
+    from evalhub.report.render.formats import MEDIA_TYPES
 
     name = attachment(f"results.{format}")
     return HttpResponse(combined(reports, format), MEDIA_TYPES[format], headers=name)
@@ -77,7 +77,7 @@ def combined_file(reports: dict[str, dict[str, Any]], format: str) -> HttpRespon
 
 def report_file(data: dict[str, Any], name: str, format: str) -> HttpResponse:
     from evalhub.report.model import Report
-    from evalhub.report.render import MEDIA_TYPES, render
+    from evalhub.report.render.formats import MEDIA_TYPES, render
 
     content = render(Report.from_dict(data), format)
     return HttpResponse(content, MEDIA_TYPES[format], headers=attachment(f"{name}.{format}"))

@@ -12,7 +12,7 @@ from evalhub.formats.export import write_table
 from evalhub.report.analysis import METHODS, combined_gold, combined_report, with_gold
 from evalhub.report.gold import GOLD_METHODS
 from evalhub.report.model import Report
-from evalhub.report.render import format_of, render_text, write_report
+from evalhub.report.render.formats import format_of, render_text, write_report
 
 _GOLD_FORMATS = {".csv": "csv", ".jsonl": "jsonl"}
 

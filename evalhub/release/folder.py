@@ -24,7 +24,7 @@ from evalhub.release.wording import instructions_page
 from evalhub.report.analysis import combined_report
 from evalhub.report.layout.methods import methods_paragraph
 from evalhub.report.layout.paper import appendix_tables
-from evalhub.report.render import formats_for, render
+from evalhub.report.render.formats import formats_for, render
 from evalhub.report.render.latex import as_latex
 from evalhub.report.reproduction import as_original
 from evalhub.report.results import Results

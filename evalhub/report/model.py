@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from os import PathLike
 
-from evalhub.report.render import render_text, write_report
+from evalhub.report.render.formats import render_text, write_report
 from evalhub.report.results import Results
 
 

@@ -17,7 +17,7 @@ from evalhub import analyze
 from evalhub.errors import InputError
 from evalhub.formats.campaign_reading import read_campaign_file
 from evalhub.report.model import Report
-from evalhub.report.render import render_text
+from evalhub.report.render.formats import render_text
 from tests.support.campaigns import raters
 from tests.support.endpoint import completion, endpoint
 

@@ -16,7 +16,7 @@ from annotations.quality import entry
 from annotations.quality.models import Entry
 from evalhub.core.i18n import use_language
 from evalhub.report.model import Report
-from evalhub.report.render import render
+from evalhub.report.render.formats import render
 from tests.support.campaigns import rater_for
 from tests.support.site import outputs
 

@@ -21,8 +21,9 @@ from evalhub.report.build import build_report
 from evalhub.report.layout.methods import methods_paragraph
 from evalhub.report.layout.paper import appendix_tables
 from evalhub.report.model import Report
-from evalhub.report.render import figures, formats_for, render
+from evalhub.report.render import figures
 from evalhub.report.render.bibliography import protocol_entries
+from evalhub.report.render.formats import formats_for, render
 from evalhub.report.render.latex import as_latex
 from evalhub.report.reproduction import as_original
 from tests.report.studies import BINARY, LABEL, LIKERT, RANK, SCORE, judgments, outputs_of, study

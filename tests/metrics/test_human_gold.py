@@ -6,7 +6,7 @@ import pytest
 
 from annotations.analysis.reports import current_report
 from evalhub.report.model import Report
-from evalhub.report.render import render, render_text
+from evalhub.report.render.formats import render, render_text
 from tests.studio.world import signed_in
 from tests.support.campaigns import raters
 from tests.support.manual import campaign_file

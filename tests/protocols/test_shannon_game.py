@@ -8,7 +8,7 @@ import pytest
 from annotations.analysis.reports import current_report
 from evalhub.protocols.questions.gaps import NO_SUMMARY, gaps_in
 from evalhub.report.model import Report
-from evalhub.report.render import render_text
+from evalhub.report.render.formats import render_text
 from evalhub.report.scorers.retention import _retained
 from tests.support.campaigns import raters
 

@@ -6,7 +6,7 @@ import pytest
 
 from evalhub.report.build import build_report
 from evalhub.report.planning.adaptive import next_step
-from evalhub.report.render import render_text
+from evalhub.report.render.formats import render_text
 from tests.report.studies import RANK, SCORE, judgments, outputs_of, study
 
 

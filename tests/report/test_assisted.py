@@ -17,7 +17,7 @@ from evalhub.formats.judgments import read_judgments
 from evalhub.report.build import build_report
 from evalhub.report.gate import compare
 from evalhub.report.model import Report
-from evalhub.report.render import render_text
+from evalhub.report.render.formats import render_text
 from evalhub.report.style import style_counts
 from evalhub.stats.calibration import calibrate, predict
 from evalhub.stats.ranking import Errors, build_ranking

@@ -7,7 +7,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from evalhub import analyze
 from evalhub.report.build import build_report
-from evalhub.report.render import render
+from evalhub.report.render.formats import render
 from tests.report.studies import BINARY, LABEL, LIKERT, RANK, SCORE, judgments, outputs_of, study
 
 LEVELS = pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from annotations.collection.models import Chat
 from evalhub.core.kinds import Kind
 from evalhub.protocols import example_path, presets
 from evalhub.report.build import build_report
-from evalhub.report.render import render
+from evalhub.report.render.formats import render
 
 NOUNS = {"pairwise": "comparison", "ranking": "ranking", "best_worst": "ranking"}
 

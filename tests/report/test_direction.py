@@ -6,7 +6,7 @@ import pytest
 
 from evalhub.core.study import MetricScores
 from evalhub.report.build import build_report
-from evalhub.report.render import combined_table, render
+from evalhub.report.render.formats import combined_table, render
 from tests.report.studies import SCORE, judgments, outputs_of, study
 
 UNDIRECTED = replace(SCORE, direction_known=False)

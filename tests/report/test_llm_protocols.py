@@ -21,7 +21,7 @@ from evalhub.formats.campaign_reading import read_campaign_file
 from evalhub.protocols import example_path
 from evalhub.report.build import build_report
 from evalhub.report.layout.systems import label_table
-from evalhub.report.render import render
+from evalhub.report.render.formats import render
 from tests.outputs.tab import Tab
 from tests.support.campaigns import counted, raters
 from tests.support.endpoint import completion, endpoint

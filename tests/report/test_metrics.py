@@ -9,7 +9,7 @@ from evalhub.core.criteria import Criterion
 from evalhub.core.study import Design, MetricScores, Study, observation_frame
 from evalhub.report.build import build_report
 from evalhub.report.model import Report
-from evalhub.report.render import render_fragment, render_text
+from evalhub.report.render.formats import render_fragment, render_text
 
 METRICS = (
     MetricScores("good", signature="v:1", systems={"A": 1, "B": 3, "C": 2, "D": 4}),

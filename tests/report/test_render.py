@@ -11,7 +11,13 @@ from evalhub.report.blocks import Plot
 from evalhub.report.build import build_report
 from evalhub.report.layout.methods import methods_paragraph
 from evalhub.report.model import Report
-from evalhub.report.render import MEDIA_TYPES, combined_table, render, render_fragment, write_report
+from evalhub.report.render.formats import (
+    MEDIA_TYPES,
+    combined_table,
+    render,
+    render_fragment,
+    write_report,
+)
 from evalhub.report.render.html import as_fragment
 from tests.report.studies import LABEL, judgments, outputs_of, study
 

@@ -14,7 +14,7 @@ from evalhub.core.study import UNKNOWN_RATER, MetricScores
 from evalhub.report.build import build_report
 from evalhub.report.model import Report
 from evalhub.report.planning.adaptive import next_step
-from evalhub.report.render import MEDIA_TYPES, combined_table, render
+from evalhub.report.render.formats import MEDIA_TYPES, combined_table, render
 from tests.report.studies import RANK, SCORE, judgments, outputs_of, study
 
 

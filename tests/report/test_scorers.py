@@ -8,7 +8,7 @@ from benchmarks.validation.protocol_scores import DATA_SETS
 from evalhub.protocols import load_protocol
 from evalhub.protocols.questions.base import ScorerName
 from evalhub.report.build import build_report
-from evalhub.report.render import render, render_text
+from evalhub.report.render.formats import render, render_text
 from evalhub.report.scorers.registry import SCORERS
 from tests.report.studies import study
 

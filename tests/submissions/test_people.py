@@ -15,7 +15,7 @@ from annotations.submissions.organising import set_withdrawn
 from evalhub.errors import InputError
 from evalhub.formats.campaign_reading import read_campaign_file
 from evalhub.report.model import Report
-from evalhub.report.render import render, render_text
+from evalhub.report.render.formats import render, render_text
 from tests.submissions.task import ITEMS, lines, settle, write_task
 from tests.support.campaigns import counted, raters
 from tests.support.endpoint import completion, endpoint

@@ -11,7 +11,8 @@ from pathlib import Path
 from evalhub.cli import main
 
 # None of these reads the settings, which differ from site to site.
-LOADED = """tests.support.forked evalhub.commands.analyze evalhub.report.build evalhub.report.render
+LOADED = """tests.support.forked evalhub.commands.analyze evalhub.report.build
+    evalhub.report.render.formats
     evalhub.formats.campaign_reading evalhub.formats.items evalhub.formats.judgments
     celery.app.base celery.app.amqp kombu.transport.redis kombu.transport.sqlalchemy
     sqlalchemy.dialects.sqlite django.db.migrations.executor django.db.models django.forms
