@@ -115,9 +115,11 @@ def _write_table(archive: zipfile.ZipFile, model: type[Model], progress: Progres
     rows = model._base_manager.order_by("pk").values_list(*names).iterator()
     with archive.open(_member(model), "w", force_zip64=True) as member:
         member.write(f"{json.dumps(names)}\n".encode())
-        for number, batch in enumerate(batches(rows, 2000)):
+        written = 0
+        for batch in batches(rows, 2000):
             member.write("".join(f"{json.dumps(row, default=str)}\n" for row in batch).encode())
-            progress(model._meta.db_table, number * 2000, 0)
+            written += len(batch)
+            progress(f"Saving rows of {model._meta.db_table}", written, 0)
 
 
 def _drop_tables() -> None:
@@ -137,9 +139,11 @@ def _read_tables(archive: zipfile.ZipFile, models: list[type[Model]], progress: 
             fields = [by_name[name] for name in json.loads(next(lines))]
             columns = ", ".join(quote(str(field.column)) for field in fields)
             sql = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks(fields)})"
-            for number, batch in enumerate(batches(map(json.loads, lines), 2000)):
+            restored = 0
+            for batch in batches(map(json.loads, lines), 2000):
                 cursor.executemany(sql, [_prepared(fields, row) for row in batch])
-                progress(model._meta.db_table, number * 2000, 0)
+                restored += len(batch)
+                progress(f"Restoring rows of {model._meta.db_table}", restored, 0)
     connection.check_constraints()
     for statement in connection.ops.sequence_reset_sql(no_style(), models):
         execute(statement)
