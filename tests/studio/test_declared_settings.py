@@ -1,5 +1,7 @@
 """One declaration gives a setting its field, its words and its rule."""
 
+from decimal import Decimal
+
 import pytest
 from django.http import QueryDict
 from pydantic import BaseModel
@@ -43,6 +45,19 @@ def test_what_is_typed_becomes_the_stored_value():
     form = TeaForm(QueryDict("cups=2&milk=33.3&notes=Warm+the+pot"))
     assert form.is_valid()
     assert form.changes() == {"tea.milk": 0.333, "tea.hot": False, "tea.notes": "Warm the pot"}
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"), [("4.5", "4.50"), ("100.0", "100"), ("0.035", "0.035"), ("0", "0")]
+)
+def test_money_is_shown_as_people_write_it_and_stays_unedited(stored, shown):
+    @section("tea")
+    class Price(BaseModel):
+        price: Decimal | None = setting("Price of a cup", None)
+
+    initial = {"price": Decimal(stored)}
+    assert TeaForm(initial=initial)["price"].value() == shown
+    assert "price" not in TeaForm(QueryDict(f"price={stored}"), initial=initial).edited
 
 
 @pytest.mark.parametrize("typed", ["cups=0", "cups=10", "cups=", "cups=9&milk=51"])

@@ -40,6 +40,13 @@ class Names(forms.CharField):
 
 
 class Amount(forms.DecimalField):
+    def as_typed(self, stored: Any) -> Any:
+        """Money: 9 or 4.50, and never rounded."""
+        if stored is None:
+            return None
+        whole, _point, fraction = f"{Decimal(str(stored)).normalize():f}".partition(".")
+        return f"{whole}.{fraction:0<2}" if fraction else whole
+
     def clean(self, value: Any) -> float | None:
         amount = super().clean(value)
         return None if amount is None else float(amount)
@@ -161,4 +168,6 @@ class DeclaredForm(forms.Form):
 
     def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
         stored = super().get_initial_for_field(field, field_name)
-        return field.as_typed(stored) if isinstance(field, Names | Percent | Switch) else stored
+        if isinstance(field, Amount | Names | Percent | Switch):
+            return field.as_typed(stored)
+        return stored
