@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import Any, ClassVar
 
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu import BLEU, CHRF
 
 from evalhub.core.i18n import gettext_noop
 from evalhub.metrics.contract import Metric, Segment, Statistics, column_sums

@@ -77,7 +77,7 @@ class CmrcF1(CmrcEm):
     description = gettext_noop("CMRC 2018's F1 of the longest run shared with an answer, 0–100")
 
     def load(self) -> None:
-        from nltk.tokenize import NLTKWordTokenizer
+        from nltk import NLTKWordTokenizer
 
         self._split = NLTKWordTokenizer().tokenize
 

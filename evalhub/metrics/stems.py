@@ -37,7 +37,7 @@ def stemmer(language: str) -> Callable[[str], str]:
     if name == "no":
         return str
     # NLTK takes a second to import.
-    from nltk.stem import PorterStemmer, SnowballStemmer
+    from nltk import PorterStemmer, SnowballStemmer
 
     return lru_cache(maxsize=2**16)(
         (PorterStemmer() if name == "porter" else SnowballStemmer(name)).stem

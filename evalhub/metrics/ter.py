@@ -20,7 +20,7 @@ class Ter(Metric):
 
     @cached_property
     def _scorer(self) -> Any:
-        from sacrebleu.metrics import TER
+        from sacrebleu import TER
 
         asian = is_unspaced(self.language) and not self.pretokenized
         return TER(normalized=asian, asian_support=asian)
