@@ -121,7 +121,7 @@ def _check_stopping_rule(quality: Quality, cap: int | None, practice: int) -> No
     misses, checks = quality.stop_after_missed_checks or 0, len(quality.attention_checks)
     if misses > checks:
         message = _(
-            "Nobody can miss %(misses)s attention checks, since there are only %(count)s. "
+            "Nobody can miss %(misses)s attention checks, since the campaign has %(count)s. "
             "Add checks, or stop after fewer."
         )
         values = {"misses": misses, "count": checks}

@@ -153,7 +153,7 @@ def test_gold_that_differs_from_the_raters_mean_says_why(launch):
     for name, lenience in (("ana", 0), ("bo", 10), ("cy", 35)):
         judge(tab.campaign, name, lambda at, own=lenience: {"score": 9 * int(at[0]) + own})
     moved = [row for row in tab.gold().values() if abs(float(row["value"]) - float(row["raw"])) > 1]
-    assert tab.text().count("Gold, adjusted for raters’ harshness") >= len(moved) > 0
+    assert tab.text().count("Gold, adjusted for harshness") >= len(moved) > 0
 
     alike = Tab(launch(outputs("A", 2), protocol="direct_assessment", raters_per_item=2))
     for name in ("ana", "bo"):

@@ -37,7 +37,7 @@ def test_the_checks_still_come_when_the_work_runs_out_first(launch):
 @pytest.mark.parametrize(
     ("settings", "reason"),
     [
-        ({"quality": RULE | {"stop_after_missed_checks": 3}}, "there are only 2"),
+        ({"quality": RULE | {"stop_after_missed_checks": 3}}, "the campaign has 2"),
         ({"quality": RULE | {"tutorial": KNOWN}, "max_tasks": 14}, "each person needs 15 tasks"),
     ],
 )
