@@ -11,7 +11,7 @@ from datetime import datetime
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from django.db import connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.models import Model, QuerySet
 
 T = TypeVar("T")
@@ -111,16 +111,29 @@ def pages(rows: QuerySet[Row], size: int = 500) -> Iterator[list[Row]]:
         yield page
 
 
+@contextmanager
+def _cursor_after(sql: str, parameters: Sequence[Any]) -> Iterator[Any]:
+    database = connections[DEFAULT_DB_ALIAS]
+    is_watched = database.queries_logged or database.execute_wrappers
+    if database.vendor == "sqlite" and database.connection and not is_watched:
+        # On a short statement, Django's cursor takes longer than SQLite itself.
+        database.validate_no_broken_transaction()
+        with database.wrap_database_errors:
+            yield database.connection.execute(sql % (("?",) * len(parameters)), parameters)
+    else:
+        with database.cursor() as cursor:
+            cursor.execute(sql, parameters)
+            yield cursor
+
+
 def select(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
+    with _cursor_after(sql, parameters) as cursor:
         return cursor.fetchall()
 
 
 def execute(sql: str, *parameters: Any) -> int:
     """Run a statement, and return the number of rows that it changed."""
-    with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
+    with _cursor_after(sql, parameters) as cursor:
         return cursor.rowcount
 
 

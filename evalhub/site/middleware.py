@@ -56,7 +56,7 @@ def work_shortcut(get_response: Handler) -> Handler:
     def respond(request: HttpRequest) -> HttpResponse:
         if not request.path_info.startswith("/api/v1/work"):
             return get_response(request)
-        match = resolve(request.path_info)
+        match = resolve(request.path_info, "annotations.collection.urls")
         language = get_language_from_request(request)
         if language != get_language():
             activate(language)
