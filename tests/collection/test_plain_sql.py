@@ -3,14 +3,14 @@
 from datetime import UTC, datetime
 
 import pytest
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, connections, transaction
 
 from annotations.database import execute, select, stamp
 
 
 @pytest.fixture(params=[False, True], ids=["unlogged", "logged"], autouse=True)
 def table(request, db, monkeypatch):
-    monkeypatch.setattr(connection, "force_debug_cursor", request.param)
+    monkeypatch.setattr(connections["default"], "force_debug_cursor", request.param)
     execute("CREATE TABLE notes (id integer PRIMARY KEY, text text, at timestamp)")
 
 
