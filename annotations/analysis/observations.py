@@ -27,9 +27,9 @@ from annotations.collection.models import Annotator, Chat, Judgment
 from annotations.collection.tasks import own_screen, place_in_columns, screen_from
 from annotations.collection.throttle import throttled
 from annotations.database import batches, numbers, select, writing
+from evalhub.core.design import COHORT
 from evalhub.core.items import Screen
 from evalhub.core.progress import Progress, no_progress
-from evalhub.core.study import COHORT
 from evalhub.core.version import __version__
 from evalhub.protocols import Measurement
 from evalhub.protocols.documents import column_of

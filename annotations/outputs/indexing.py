@@ -18,8 +18,9 @@ from annotations.outputs.disputes import find_disputes
 from annotations.outputs.index import BY_OUTPUT, OF_SCREEN, SCHEMA, Contents, searchable
 from annotations.outputs.judged import produced_outputs, screen_answers_for_each_output
 from annotations.outputs.transcripts import turns_in
+from evalhub.core.design import COHORT
 from evalhub.core.kinds import Kind
-from evalhub.core.study import COHORT, METRIC_PREFIX, OBSERVATION_COLUMNS, Study
+from evalhub.core.study import METRIC_PREFIX, OBSERVATION_COLUMNS, Study
 from evalhub.protocols.shown import spans_in
 from evalhub.report.diagnosis import item_lengths
 from evalhub.report.gold import gold_by_output

@@ -21,6 +21,8 @@ OBSERVATION_COLUMNS = (
     "part",
     "time",
 )
+COHORT = "output_cohort"
+"""The column that numbers the changes in which some of a system's outputs came, from 1."""
 METRIC_PREFIX = "metric:"
 JUDGE = "judge"
 """The name of a model judge among the metrics."""

@@ -20,8 +20,6 @@ RATERS_ARE_VOTES = "raters_are_votes"
 """The option of a design whose raters only number the votes on each output."""
 SET_ASIDE = "set_aside"
 """The column that marks judgments which rank their system only once its new texts have theirs."""
-COHORT = "output_cohort"
-"""The column that numbers the changes in which some of a system's outputs came, from 1."""
 
 
 KINDS = tuple(kind.value for kind in Kind)

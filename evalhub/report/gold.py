@@ -6,9 +6,10 @@ import pandas as pd
 
 from evalhub import stats
 from evalhub.core.criteria import Criterion
+from evalhub.core.design import COHORT
 from evalhub.core.kinds import Kind
 from evalhub.core.progress import Progress, no_progress
-from evalhub.core.study import COHORT, Study
+from evalhub.core.study import Study
 from evalhub.report.decided_pairs import between_systems, with_decided_pairs
 from evalhub.report.gold_rules import DERIVED, made_consistent
 from evalhub.report.observations import Observations, bounds_of, first_answers, joint_codes, once

@@ -9,10 +9,11 @@ import pandas as pd
 
 from evalhub import stats
 from evalhub.core.criteria import Criterion
+from evalhub.core.design import COHORT
 from evalhub.core.i18n import gettext_noop
 from evalhub.core.kinds import Kind
 from evalhub.core.progress import Progress, no_progress
-from evalhub.core.study import COHORT, RATERS_ARE_VOTES, Design
+from evalhub.core.study import RATERS_ARE_VOTES, Design
 from evalhub.report.observations import Observations, bounds_of, joint_codes
 from evalhub.report.pairs import item_pairs, system_pairs
 from evalhub.report.phrases import phrase
