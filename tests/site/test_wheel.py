@@ -26,9 +26,10 @@ def main_job(site):
             assert browser.get("/static/work/main.js").status_code == 200
         for number, annotator in enumerate(made["annotators"]):
             site.rater(annotator).answer(score(60 + number), most=8)
+        # Before the stop: a scoring job that is cut short is taken up only a minute later.
+        assert len(site.report(made["campaign"])["raters"]) == 3
     finally:
         site.stop()
-    assert len(site.report(made["campaign"])["raters"]) == 3
     assert len(site.export(made["campaign"])) >= 24
     assert site.export(made["campaign"], "gold")
     site.output("report", made["campaign"], "--out", "report.html")
