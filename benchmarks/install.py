@@ -69,7 +69,9 @@ def scores(site):
     given = ["--reference", "--source", "--knowledge"]
     flags = [part for flag in given for part in (flag, "reference.txt")]
     printed = site.output("score", "output.txt", *flags, "--metric", ",".join(names), "--json")
-    return {name: one["score"] for name, one in json.loads(printed)["systems"]["output"].items()}
+    found = json.loads(printed)["systems"]["output"]
+    # Some metrics need more than these two lines, such as parses or several references.
+    return {name: one["score"] for name, one in found.items() if one["score"] is not None}
 
 
 def check(python, source, folder, pins=(), expected_scores=None):
@@ -93,8 +95,9 @@ def check(python, source, folder, pins=(), expected_scores=None):
             cwd=folder,
         )
         run(programs / "python", "-c", "import pyarrow.parquet")
-        for name, found in scores(site).items():
-            assert math.isclose(found, expected_scores[name], abs_tol=1e-4), (name, found)
+        found = scores(site)
+        for name, expected in expected_scores.items():
+            assert math.isclose(found[name], expected, abs_tol=1e-4), (name, found[name])
     started = time.perf_counter()
     run(programs / "evalhub", "--help")
     return time.perf_counter() - started
