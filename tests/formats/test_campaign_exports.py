@@ -57,10 +57,12 @@ def test_known_answers_that_are_ranges_are_read_back(launch, tmp_path):
         {"source": "Check", "output": f"Give {score}", "answer": {"score": score}}
         for score in ("0..100", 100)
     ]
-    campaign = launch(quality={"known_answers": checks, "attention_checks": checks[:1]})
+    # The rule makes sure that everyone meets the check, which is otherwise left to chance.
+    attention = {"attention_checks": checks[:1], "stop_after_missed_checks": 1}
+    campaign = launch(quality={"known_answers": checks, **attention})
     own, again = both_reports(answered(campaign, 30), "csv", tmp_path)
     assert again["raters"] == own["raters"]
-    assert 1 in [rater["card"]["attention_checks"]["value"] for rater in again["raters"]]
+    assert [rater["card"]["attention_checks"]["value"] for rater in again["raters"]] == [1, 1, 1]
 
 
 @pytest.mark.parametrize(("protocol", "format"), [("mqm", "mqm"), ("esa", "appraise")])
