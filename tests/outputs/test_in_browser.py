@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from annotations.collection.links import personal_url
 from annotations.collection.loaded_annotator import load_annotator
-from annotations.collection.models import Chat, Task
+from annotations.collection.models import Chat, Judgment, Task
 from annotations.commands.finished_example import create_finished_example
 from evalhub.protocols import example_path, presets
 from tests.outputs.tab import Tab, judge
@@ -149,8 +149,15 @@ def test_spans_and_edits_lie_over_the_text_and_markup_stays_text(launch, visitor
 
 def test_the_demos_study_is_browsed_by_keys_noted_and_adjudicated(visitor):
     tab = Tab(create_finished_example())
-    assert len(tab.results("has=comment")) > 25
-    assert tab.found("search=negation&severity=major") == [f"{n}dogwood" for n in (4, 10, 12, 14)]
+    # Who comments on what is left to chance.
+    comments = [
+        (int(one.task.unit.item.key), *one.task.unit.systems, one.answers["a"]["comment"])
+        for one in Judgment.objects.filter(task__annotator__campaign=tab.campaign)
+        if one.answers["a"].get("comment")
+    ]
+    negated = sorted({item for item, *_systems, said in comments if "negation" in said.lower()})
+    assert len(tab.results("has=comment")) == len({one[:-1] for one in comments}) > 15
+    assert tab.found("search=negation&severity=major") == [f"{n}dogwood" for n in negated] != []
     page = visitor.open(tab)
     for _press in range(page.locator("article").count()):
         page.keyboard.press("j")
