@@ -156,7 +156,7 @@ def test_the_demos_study_is_browsed_by_keys_noted_and_adjudicated(visitor):
         if one.answers["a"].get("comment")
     ]
     negated = sorted({item for item, *_systems, said in comments if "negation" in said.lower()})
-    assert len(tab.results("has=comment")) == len({one[:-1] for one in comments}) > 15
+    assert len(tab.results("has=comment")) == len({one[:-1] for one in comments}) > 25
     assert tab.found("search=negation&severity=major") == [f"{n}dogwood" for n in negated] != []
     page = visitor.open(tab)
     for _press in range(page.locator("article").count()):
