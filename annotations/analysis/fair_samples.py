@@ -19,7 +19,7 @@ def fair_sample_of(campaign: Campaign) -> FairSample:
     if not (first_change := units.aggregate(first=Min("after_task"))["first"]):
         return FairSample()
     screens = list(_screens(campaign, first_change if campaign.spec.reuse else None))
-    compared = any(criterion.level == "rank" for criterion in campaign.protocol.criteria())
+    compared = campaign.protocol.compares_outputs
     return fair_sample(screens, campaign.spec.raters_per_item, compared=compared)
 
 

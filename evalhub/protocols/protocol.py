@@ -191,6 +191,10 @@ class Protocol(Settings):
                 % {"item": item.key, "protocol": self.name, "problem": problem}
             ) from None
 
+    @property
+    def compares_outputs(self) -> bool:
+        return any(criterion.level == "rank" for criterion in self.criteria())
+
     def present(self, screen: Screen) -> dict[str, Any]:
         """The task as an annotator receives it, without its id."""
         questions = self.questions_on(screen)

@@ -66,9 +66,11 @@ class Scores:
         """Number the sets of systems that rounds in common join, directly or through others."""
         if not self.rounds.any():
             return np.zeros(count(self.systems), dtype=np.intp)
-        return sparse.csgraph.connected_components(
-            in_common(self.systems, self.rounds), directed=False
-        )[1]
+        return self._joined_by_rounds(self.systems)
+
+    def _joined_by_rounds(self, groups: Codes) -> Codes:
+        shared = in_common(groups, self.rounds)
+        return sparse.csgraph.connected_components(shared, directed=False)[1]
 
     def contrasts(self) -> Floats:
         """A column for each system: its cells' mean effect, plus that of its set's rounds."""
@@ -99,8 +101,7 @@ class Scores:
         Sets are linked through cells, lest a round that saw only changed outputs seem harsh.
         """
         cells = self.cells()
-        linked = sparse.csgraph.connected_components(in_common(cells, self.rounds), directed=False)
-        sets = group_of(self.rounds, linked[1][cells])
+        sets = group_of(self.rounds, self._joined_by_rounds(cells)[cells])
         return np.delete(np.arange(len(sets)), np.unique(sets, return_index=True)[1])
 
     def _fixed(self) -> sparse.csc_array:

@@ -156,8 +156,7 @@ def _would_tilt(campaign: Campaign, carried: list[Unit], late: list[Unit]) -> bo
         lineups = {tuple(unit.systems) for unit in units}
         return {pair for names in lineups for pair in combinations(names, 2)}
 
-    is_compared = any(criterion.level == "rank" for criterion in campaign.protocol.criteria())
-    return is_compared and not pairs(carried).isdisjoint(pairs(late))
+    return campaign.protocol.compares_outputs and not pairs(carried).isdisjoint(pairs(late))
 
 
 def _fill_slots(
